@@ -12,8 +12,9 @@ __attribute__((OS_main)) int main(void);
 
 #include "hash/constants.c"
 #include "image/format.c"
-#include "image/image.c"
 #include "image/policy_tiny.c"
+#define mkb_image_authenticate authenticate_with_one_key
+#include "image/image.c"
 #include "verify/verdict.c"
 #include "verify/verify.c"
 /* clang-format on */

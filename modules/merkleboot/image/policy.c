@@ -2,8 +2,6 @@
 
 #include "policy.h"
 
-#ifndef MKB_TINY
-
 #include "tlv_role.h"
 
 /* Its mask is 0. */
@@ -233,5 +231,3 @@ mkb_result mkb_image_judge(const struct mkb_source *slot, const struct mkb_image
 	*claims = found.claims;
 	return mkb_verify(found.signer, message, found.message_size, &found.signature);
 }
-
-#endif /* !MKB_TINY */

@@ -48,12 +48,6 @@ MKB_MUST_CHECK mkb_result mkb_image_judge(const struct mkb_source *slot,
 					  struct mkb_key_claims *claims);
 
 /* The same, for a caller that neither binds nor revokes keys. */
-#ifdef MKB_TINY
-MKB_MUST_CHECK mkb_result mkb_image_authenticate(const struct mkb_source *slot,
-						 const struct mkb_image_header *header,
-						 uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-						 const struct mkb_key *keys, size_t key_count);
-#else
 MKB_MUST_CHECK static inline mkb_result
 mkb_image_authenticate(const struct mkb_source *slot, const struct mkb_image_header *header,
 		       uint8_t message[MKB_IMAGE_MESSAGE_SIZE], const struct mkb_key *keys,
@@ -64,6 +58,5 @@ mkb_image_authenticate(const struct mkb_source *slot, const struct mkb_image_hea
 
 	return mkb_image_judge(slot, header, message, &table, &claims);
 }
-#endif
 
 #endif /* MKB_IMAGE_POLICY_H_ */

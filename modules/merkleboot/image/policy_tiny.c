@@ -84,10 +84,10 @@ MKB_OWN_FRAME static mkb_result find_signature(struct mkb_source *signature,
 	return has_signature ? MKB_OK : MKB_ERR_UNSIGNED;
 }
 
-mkb_result mkb_image_authenticate(const struct mkb_source *slot,
-				  const struct mkb_image_header *header,
-				  uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-				  const struct mkb_key *keys, size_t key_count)
+static mkb_result authenticate_with_one_key(const struct mkb_source *slot,
+					    const struct mkb_image_header *header,
+					    uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
+					    const struct mkb_key *keys, size_t key_count)
 {
 	const struct mkb_key *key = &mkb_only_key;
 	struct mkb_source signature;
