@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, ParamSpec, TypeVar
 
 from . import (
+    blobs,
     describe,
     image_signing,
     imgtool_bridge,
@@ -92,17 +93,17 @@ def sign_image(
 
 
 @_own_errors
-def verify_image(key_files: Files, image: File) -> None:
+def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None) -> None:
     """Raise InvalidSignatureError unless every key has signed the image."""
     if not (paths := _paths(key_files)):
         raise UsageError("verifying needs a key")
-    operations.verify_image(Path(image), paths)
+    operations.verify_image(Path(image), paths, passphrase)
 
 
 @_own_errors
 def sign_blob(key: File, file: File, signature: File, *, passphrase: Passphrase = None) -> None:
     """Write the standard's signature of any file."""
-    operations.sign_blob(Path(file), Path(signature), keys.load_private(Path(key), passphrase))
+    blobs.sign_blob(Path(file), Path(signature), keys.load_private(Path(key), passphrase))
 
 
 @_own_errors

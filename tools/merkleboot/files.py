@@ -1,18 +1,31 @@
 # SPDX-License-Identifier: Apache-2.0
 """Reading within a limit, and writing all or nothing."""
 
+import codecs
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from asn1crypto import parser
+
 from .errors import MerklebootError
 
 MIB = 1 << 20
 MAX_FILE_SIZE = 256 * MIB
 DRAFT_NAME = ".merkleboot-*.tmp"
+
+# The tags of the fields with which each form of private key starts.
+_INTEGER, _OCTETS, _SEQUENCE = 2, 4, 16
+_PRIVATE_KEY_FIELDS = (
+    (_INTEGER, _SEQUENCE),  # PKCS #8 (RFC 5958, section 2) and PKCS #12
+    (_SEQUENCE, _OCTETS),  # Encrypted PKCS #8 (RFC 5958, section 3)
+    (_INTEGER, _INTEGER, _INTEGER),  # PKCS #1 (RFC 8017, appendix A.1.2)
+    (_INTEGER, _OCTETS),  # SEC 1 (RFC 5915, section 3)
+)
 
 
 def read(path: Path, limit: int = MAX_FILE_SIZE) -> bytes:
@@ -40,6 +53,24 @@ def is_database(path: Path) -> bool:
         return file.read(len(magic)) == magic
 
 
+def _is_private_key(data: bytes) -> bool:
+    """Tell a private key of any algorithm, in PEM or DER, without decrypting or parsing it."""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "latin-1", "replace")
+    # Firmware that reads PEM holds the label too, but is not text.
+    if "\0" not in text and re.search("BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY", text):
+        return True
+    try:
+        _, _, outer, _, fields, _ = parser.parse(data, strict=True)
+        tags: tuple[int, ...] = ()
+        while fields and len(tags) < 3:
+            tags += (parser.parse(fields)[2],)
+            fields = fields[parser.peek(fields) :]
+    except ValueError:
+        return False
+    return outer == _SEQUENCE and any(tags[: len(start)] == start for start in _PRIVATE_KEY_FIELDS)
+
+
 def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
     """Refuse, before any work, a path that cannot be written or would destroy a key or `keep`."""
     if path.exists():
@@ -47,6 +78,8 @@ def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
             raise MerklebootError(f"{path}: not a regular file")
         if is_database(path) or any(path.samefile(other) for other in keep):
             raise MerklebootError(f"{path}: the output would overwrite a key or an input")
+        if path.stat().st_size <= MIB and _is_private_key(read(path)):
+            raise MerklebootError(f"{path}: the output would overwrite a private key")
     try:
         tempfile.TemporaryFile(dir=path.resolve().parent).close()
     except OSError as error:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Verifying image files, and signing and verifying any other file."""
+"""Verifying images and other files."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,11 +7,10 @@ from pathlib import Path
 from . import files, firmware, imgtool_bridge, keys
 from .errors import InvalidSignatureError
 from .image import Image
-from .keyfile import KeyFile
-from .signing import Request
+from .vault import Passphrase
 
 
-def verify_image(path: Path, key_paths: Sequence[Path]) -> None:
+def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase = None) -> None:
     """Raise unless every key has signed the image."""
     loaded = [keys.load(key_path) for key_path in key_paths]
     image = Image.parse(firmware.read(path).data, path)
@@ -23,13 +22,6 @@ def verify_image(path: Path, key_paths: Sequence[Path]) -> None:
             signed = image.is_signed_by(keys.as_public(key))
         if not signed:
             raise InvalidSignatureError(f"{path}: not signed by {key_path}")
-
-
-def sign_blob(path: Path, signature_path: Path, key: KeyFile) -> None:
-    message = files.read(path)
-    files.check_output(signature_path, keep=[path])
-    signature = Request(key, "blob", message, subject=path.name).sign()
-    files.write(signature_path, key.public.framed(signature))
 
 
 def verify_blob(path: Path, signature_path: Path, key_path: Path) -> None:
