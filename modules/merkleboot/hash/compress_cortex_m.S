@@ -15,6 +15,10 @@
  *   lr      the next W to store             r4-r11  a to h, renamed at each round
  *                                           r12     the end of W
  *                                           lr      the next K
+ *
+ * Each function has a section of its own, so that the linker drops those that are not used. It may
+ * put a veneer into a branch between sections, so neither r12 nor the flags may carry anything
+ * across one (AAPCS32, "Use of IP by the linker").
  */
 
 #ifdef MKB_SHA256_CORTEX_M
@@ -134,7 +138,15 @@
 #endif
 .endm
 
-/* Every other function of this file ends by branching to a label in this one. */
+/* Takes the position in r0 and the variables at r2. */
+.macro join_rounds
+	tbb	[pc, r0]
+1:	.irp	position, 0, 1, 2, 3, 4, 5, 6, 7
+	.byte	(.Lway_in\position - 1b) / 2
+	.endr
+.endm
+
+/* Every other function of this file ends by branching to a .thumb_func label in this one. */
 function mkb_sha256_compress
 	movs	r3, #0
 #ifndef MKB_SMALL
@@ -180,24 +192,25 @@ schedule:
 	ldr	lr, =mkb_sha256_k
 	ldrd	r1, r2, [sp, #IN]
 #ifndef MKB_SMALL
-	cbz	r2, all_rounds
+	cbz	r2, .Lall_rounds
 	ldr	r0, [r2, #HEAD_PAIRS]
 	add	r3, r3, r0, lsl #3
 	add	lr, lr, r0, lsl #3
+	join_rounds
 
-	/* Takes the position in r0 and the variables at r2. */
+	/* Takes what join_rounds does, and the end of W in r1. */
 	.thumb_func
 some_rounds:
-	tbb	[pc, r0]
-.Lways_in:
-	.irp	position, 0, 1, 2, 3, 4, 5, 6, 7
-	.byte	(.Lway_in\position - .Lways_in) / 2
-	.endr
-#endif
+	mov	r12, r1
+	join_rounds
 
 	/* Takes the variables at r1. */
 	.thumb_func
 all_rounds:
+	add	r12, r3, #W_SIZE
+#endif
+
+.Lall_rounds:
 	ldm	r1, {r4-r11}
 	eor	r1, r5, r6
 #ifndef MKB_SMALL
@@ -258,7 +271,6 @@ function mkb_sha256_start
 	add	r1, r2, r3, lsl #3
 	mov	r3, r2
 	mov	r2, r12
-	mov	r12, r1
 	ldr	lr, =mkb_sha256_k
 	b	some_rounds
 	.balign	4
@@ -323,7 +335,6 @@ end_function mkb_sha256_end_96
 function \name
 	enter
 	adr	r3, 1f
-	add	r12, r3, #W_SIZE
 	ldr	lr, =mkb_sha256_k
 	b	all_rounds
 	.balign	4
