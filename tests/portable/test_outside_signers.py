@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from support import FIXTURES, RAW_OPTIONS, used
 
 import images
+import merkleboot
 
 EXPORT = ("sign", *RAW_OPTIONS, "--vector-to-sign", "digest", "app.bin", "digest")
 FIX = ("--fix-sig", "signature", "--fix-sig-pubkey", "public")
@@ -28,11 +29,11 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
-def hss_key(levels):
+def hss_key(levels, name="public"):
     """Make a pyhsslms key, and write its public half as DER."""
     key = pyhsslms.HssPrivateKey(levels, pyhsslms.lms_sha256_m24_h5, pyhsslms.lmots_sha256_n24_w2)
     bits = parser.emit(0, 0, 3, b"\0" + key.publicKey().serialize())
-    Path("public").write_bytes(parser.emit(0, 1, 16, HSS_ALGORITHM + bits))
+    Path(name).write_bytes(parser.emit(0, 1, 16, HSS_ALGORITHM + bits))
     return key
 
 
@@ -115,6 +116,41 @@ def test_classical_outside_signature_beside_ours(cli, imgtool):
     cli("verify", "-k", "public", "-k", "key", "out.bin")
 
 
+def test_every_outside_signature_is_attached(cli, imgtool):
+    cli("sign", *RAW_OPTIONS, "--vector-to-sign", "payload", "app.bin", "payload")
+    cli(*EXPORT)
+    signatures = {name: hss_key(n, name).sign(read("digest")) for n, name in enumerate("ab", 1)}
+    for name in "cd":
+        imgtool("keygen", "-k", name, "-t", "ecdsa-p256")
+        private = serialization.load_pem_private_key(read(name), None)
+        signatures[name] = private.sign(read("payload"), ec.ECDSA(hashes.SHA256()))
+    options = []
+    for name, signature in signatures.items():
+        Path(f"{name}.sig").write_bytes(base64.b64encode(signature))
+        options += ["--fix-sig", f"{name}.sig", "--fix-sig-pubkey", name]
+
+    cli("sign", *options, *RAW_OPTIONS, "app.bin", "out.bin")
+    merkleboot.sign_image([], "app.bin", "api.bin", imgtool_options=[*options, *RAW_OPTIONS])
+    assert read("api.bin") == read("out.bin")
+    merkleboot.verify_image(list(signatures), "out.bin")
+    imgtool("verify", "-k", "d", "out.bin")
+
+    cli.refuses("given twice", "sign", *options, *options[:4], *RAW_OPTIONS, "app.bin", "x")
+    crossed = ("--fix-sig", "b.sig", "--fix-sig-pubkey", "a")
+    # The image has a's signature already, which is no reason to pass over a wrong one.
+    cli.refuses("b.sig: not that key's signature", "sign", *crossed, "out.bin", "x")
+
+
+def test_export_has_the_boot_record_that_names_its_classical_signer(cli, imgtool):
+    imgtool("keygen", "-k", "private", "-t", "ed25519")
+    imgtool("getpub", "-k", "private", "-e", "pem", "-o", "public")
+    cli(*EXPORT, "--boot-record", "app", "--fix-sig-pubkey", "public")
+    private = serialization.load_pem_private_key(read("private"), None)
+    Path("signature").write_bytes(base64.b64encode(private.sign(read("digest"))))
+    cli(*ATTACH, "--boot-record", "app", "-k", "key", "--effort", "0")
+    imgtool("verify", "-k", "public", "out.bin")
+
+
 @pytest.mark.parametrize("name", ["xmss-256", "xmssmt", "lms", "zots", "hss"])
 def test_public_key_as_der_and_in_a_certificate(cli, name):
     expected = read(FIXTURES / f"{name}.pem")
@@ -137,6 +173,7 @@ def test_public_key_as_der_and_in_a_certificate(cli, name):
     [
         (FIX[:2], "go together"),
         (FIX[2:], "go together"),
+        ((*FIX, "--fix-sig", "another"), "go together"),
         ((*FIX, "--vector-to-sign", "digest"), "two steps"),
     ],
 )

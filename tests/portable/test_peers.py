@@ -12,9 +12,11 @@ import pytest
 import samples
 import xmss_model
 from asn1crypto import core, parser, pem
-from support import RAW_OPTIONS, set_next_index
+from support import FIXTURES, RAW_OPTIONS, set_next_index
 
 import images
+import merkleboot
+from lab import java
 
 MESSAGE = b"a message for a peer"
 ONE_LEVEL = struct.pack(">I", 1)
@@ -136,6 +138,15 @@ def test_bouncy_castle_differs_at_n_24_only_in_its_prefix(vectors, monkeypatch):
         if n == 24
     ]
     assert bouncy_castle.verify([standard, *changed]) == [False] + [True] * 11
+
+
+def test_we_read_the_public_keys_that_bouncy_castle_writes(workdir):
+    with java.running(bouncy_castle.PEER) as ask:
+        for name in ("xmss-256", "xmssmt", "lms", "hss"):
+            ours = FIXTURES / f"{name}.pem"
+            (der,) = ask("encode", name.split("-")[0], merkleboot.public_key(ours, "raw"))
+            Path("theirs").write_bytes(bytes.fromhex(der))
+            assert merkleboot.public_key("theirs") == ours.read_bytes()
 
 
 def test_we_verify_bouncy_castles_signatures(cli):

@@ -8,11 +8,21 @@ from typing import Any, NoReturn
 
 import click
 
-from . import api, cli_device, cli_keys, image_signing, imgtool_bridge, signing
+from . import (
+    api,
+    cli_device,
+    cli_keys,
+    image_signing,
+    imgtool_bridge,
+    repeated_options,
+    signing,
+    terminal,
+)
 from .cli_common import (
     NUMBER,
     PATH,
     after_option,
+    ask_any_passphrase,
     ask_passphrase,
     json_flag,
     one_key,
@@ -22,7 +32,19 @@ from .cli_common import (
 from .errors import MerklebootError, UsageError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False)
+class _Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            repeated_options.warn(command, words)
+        return name, command, words
+
+
+@click.group(
+    cls=_Group, context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False
+)
 @click.version_option(package_name="merkleboot")
 def merkleboot() -> None:
     """Sign MCUboot images with hash-based signatures that verify fast."""
@@ -70,11 +92,11 @@ def sign(
 ) -> None:
     """Sign an MCUboot image, or build one from a raw binary with imgtool's options and sign it.
 
-    A file whose name ends in .hex is Intel HEX.
+    Intel HEX is read under any name, and written where the name ends in .hex, .ihex or .ihx.
     """
     options = imgtool_bridge.given_options(click.get_current_context())
     image_signing.sign_image(
-        infile, outfile, key_paths, effort, options, max_size, revoke, after, ask_passphrase
+        infile, outfile, key_paths, effort, options, max_size, revoke, after, ask_any_passphrase
     )
 
 
@@ -86,7 +108,7 @@ sign.params += imgtool_bridge.optional_sign_options()
 @click.argument("image", type=PATH)
 def verify(key_paths: tuple[Path, ...], image: Path) -> None:
     """Check that every key given has signed an image."""
-    api.verify_image(key_paths, image)
+    api.verify_image(key_paths, image, passphrase=ask_any_passphrase)
     click.echo("valid")
 
 
@@ -118,17 +140,19 @@ def dumpinfo(image: Path, as_json: bool) -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"merkleboot: {' '.join(message.splitlines())}", err=True)
+    terminal.tell(message)
     sys.exit(status)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    logging.basicConfig(format="merkleboot: %(message)s")
+    logging.basicConfig(format="%(message)s", handlers=[terminal.Warnings()])
     try:
-        merkleboot.main(arguments, "merkleboot", standalone_mode=False)
+        with terminal.escaping_output():
+            merkleboot.main(arguments, "merkleboot", standalone_mode=False)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "merkleboot"
-        _fail(f"{error.format_message()} See '{command} --help'.", 2)
+        message = " ".join(error.format_message().splitlines())
+        _fail(f"{message} See '{command} --help'.", 2)
     except UsageError as error:
         _fail(str(error), 2)
     except MerklebootError as error:

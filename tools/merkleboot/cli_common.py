@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from . import imgtool_bridge
+from . import files, imgtool_bridge, terminal
 from .errors import PassphraseError
 
 PASSPHRASE_VARIABLE = "MERKLEBOOT_PASSPHRASE"
@@ -40,7 +40,7 @@ several_keys = partial(
     type=PATH,
     multiple=True,
     metavar="KEY",
-    help="Key file, or a classical PEM key for imgtool. May be repeated.",
+    help="Key file, or a classical key. May be repeated.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 after_option = partial(click.option, "--after", type=PATH, multiple=True, metavar="IMAGE")
@@ -60,8 +60,19 @@ def ask_passphrase(key: Path, twice: bool = False) -> str:
         raise PassphraseError(
             f"{key}: needs a passphrase, from a terminal or {PASSPHRASE_VARIABLE}"
         )
-    prompt = f"Passphrase for {key}"
+    prompt = terminal.printable(f"Passphrase for {key}", sys.stderr)
     return str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+
+
+def ask_any_passphrase(key: Path) -> str:
+    """Also take a classical key's from a pipe, as imgtool does."""
+    try:
+        return ask_passphrase(key)
+    except PassphraseError:
+        is_classical = not (key.is_file() and files.is_database(key))
+        if is_classical and sys.stdin and (line := sys.stdin.readline()):
+            return str(line).removesuffix("\n")
+        raise
 
 
 def report(fields: Mapping[str, Any], as_json: bool) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from . import attest_link, firmware, keys
+from . import attest_link, keys
 from .attest import attest as run_attestation
 from .attest_history import History
 from .cli_common import NUMBER, PATH, json_flag, one_key, report
@@ -117,10 +117,10 @@ def _table(rows: list[dict[str, Any]]) -> str:
 
 
 def _digest_of(path: Path) -> bytes:
-    digest = Image.parse(firmware.read(path).data, path).stated_digest
-    if digest is None:
+    image = Image.read(path)
+    if not image.is_sha256 or image.stated_digest is None:
         raise MerklebootError(f"{path}: not a SHA-256 image")
-    return digest
+    return image.stated_digest
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from imgtool.image import TLV_VALUES
 
-from . import firmware, signatures
+from . import signatures
 from .image import TLV_REVOKE, Image
 from .keyfile import KeyFile
 from .keytypes import SCHEMES, SLH_DSA_S
@@ -75,7 +75,7 @@ def key_status(key: KeyFile) -> KeyStatus:
 
 
 def image_info(path: Path) -> ImageInfo:
-    image = Image.parse(firmware.read(path).data, path)
+    image = Image.read(path)
     header = image.header
     return {
         "version": image.version,

@@ -1,24 +1,29 @@
 # SPDX-License-Identifier: Apache-2.0
 """An MCUboot image in memory. The C core checks its lengths."""
 
+import dataclasses
 import hashlib
 import struct
 from collections.abc import Iterable
-from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from . import _native
+from . import _native, firmware
 from .errors import InvalidSignatureError, MerklebootError
 from .publickey import PublicKey
 
 MAGIC = struct.pack("<I", 0x96F3B83D)
 BIG_ENDIAN_MAGIC = MAGIC[::-1]
+HEADER = struct.Struct("<4xIHHIIBBHI")
 TLV_PREFIX_SIZE = 4
 MAX_TLV_AREA_SIZE = 0xFFFF
 
 TLV_KEYHASH = 0x01
+TLV_PUBKEY = 0x02
 TLV_SHA256 = 0x10
+# The hash function of each TLV that states a digest.
+DIGEST_TLVS = {TLV_SHA256: "sha256", 0x11: "sha384", 0x12: "sha512"}
 TLVS_WRAPPED_KEY = range(0x30, 0x35)
 TLV_REVOKE = 0x4DB0
 HASH_SIZE = 32
@@ -41,8 +46,12 @@ class Header(NamedTuple):
     revision: int
     build: int
 
+    @property
+    def hashed_size(self) -> int:
+        return self.header_size + self.body_size + self.protected_size
 
-@dataclass(frozen=True)
+
+@dataclasses.dataclass(frozen=True)
 class Image:
     # The file that it came from, for messages.
     name: Path
@@ -53,7 +62,7 @@ class Image:
     tlvs: list[Tlv]
     # Whatever the file has after the TLVs.
     tail: bytes
-    # SHA-256 of `hashed`; or of its plaintext, where that is known.
+    # Of `hashed`, by the image's own hash function; or of its plaintext, where that is known.
     digest: bytes
     # Whether `digest` is only what an encrypted image says of itself.
     is_taken_on_trust: bool = False
@@ -69,13 +78,22 @@ class Image:
             tlvs = _native.list_tlvs(data, False)
         except ValueError as error:
             raise MerklebootError(f"{name}: truncated or malformed image: {error}") from error
-        header = Header(*struct.unpack_from("<4xIHHIIBBHI", data))
-        hashed_size = header.header_size + header.body_size + header.protected_size
-        tail = data[hashed_size + area_size(tlvs) :]
-        hashed = data[:hashed_size]
-        return cls(
-            name, header, hashed, protected_tlvs, tlvs, tail, hashlib.sha256(hashed).digest()
-        )
+        header = Header(*HEADER.unpack_from(data))
+        hashed, tail = data[: header.hashed_size], data[header.hashed_size + area_size(tlvs) :]
+        digest = hashlib.new(DIGEST_TLVS[_digest_tlv(tlvs)], hashed).digest()
+        return cls(name, header, hashed, protected_tlvs, tlvs, tail, digest)
+
+    @classmethod
+    def at_start_of(cls, content: firmware.Firmware) -> "Image":
+        """Parse the image alone, without `tail`: HEX may have other data far beyond it."""
+        start, size = content.data(HEADER.size), len(MAGIC)
+        if start.startswith(MAGIC) and len(start) == HEADER.size:
+            size = Header(*HEADER.unpack(start)).hashed_size + MAX_TLV_AREA_SIZE
+        return dataclasses.replace(cls.parse(content.data(size), content.name), tail=b"")
+
+    @classmethod
+    def read(cls, path: Path) -> "Image":
+        return cls.at_start_of(firmware.read(path))
 
     @property
     def size(self) -> int:
@@ -88,7 +106,21 @@ class Image:
 
     @property
     def stated_digest(self) -> bytes | None:
-        return next((value for kind, value in self.tlvs if kind == TLV_SHA256), None)
+        wanted = _digest_tlv(self.tlvs)
+        return next((value for kind, value in self.tlvs if kind == wanted), None)
+
+    @property
+    def is_sha256(self) -> bool:
+        return any(kind == TLV_SHA256 for kind, _ in self.tlvs)
+
+    @property
+    def pairs(self) -> list[tuple[bytes, Tlv]]:
+        """The hash of each key that the image names, with the TLV after it: its signature."""
+        return [
+            (key if kind == TLV_KEYHASH else hashlib.sha256(key).digest(), signature)
+            for (kind, key), signature in pairwise(self.tlvs)
+            if kind in (TLV_KEYHASH, TLV_PUBKEY)
+        ]
 
     @property
     def aes_key_size(self) -> int:
@@ -110,12 +142,21 @@ class Image:
         tlvs = (struct.pack("<HH", kind, len(value)) + value for kind, value in self.tlvs)
         return b"".join([self.hashed, struct.pack("<HH", 0x6907, area_size(self.tlvs)), *tlvs])
 
-    def check(self) -> None:
-        """Raise if a bootloader would object to more than a missing signature."""
+    def check_supported(self) -> None:
         if self.header.flags & FLAGS_COMPRESSED:
             raise MerklebootError(f"{self.name}: compressed images are not supported")
-        if self.stated_digest is None:
+        if not self.is_sha256:
             raise MerklebootError(f"{self.name}: not a SHA-256 image, and no other hash will do")
+
+    def check(self) -> None:
+        """Raise if a bootloader would object to more than a missing signature."""
+        self.check_supported()
+        for keyhash, _ in self.pairs:
+            if len(keyhash) != HASH_SIZE:
+                raise InvalidSignatureError(
+                    f"{self.name}: a KEYHASH has {len(keyhash)} bytes,"
+                    f" and the bootloader needs {HASH_SIZE}"
+                )
         if self.is_opaque:
             raise MerklebootError(
                 f"{self.name}: the body is encrypted, so its digest cannot be checked;"
@@ -131,6 +172,10 @@ class Image:
         if result not in (_native.OK, _native.UNSIGNED):
             raise InvalidSignatureError(f"{self.name}: {_native.result_text(result)}")
         return result == _native.OK
+
+
+def _digest_tlv(tlvs: Iterable[Tlv]) -> int:
+    return min((kind for kind, _ in tlvs if kind in DIGEST_TLVS), default=TLV_SHA256)
 
 
 def area_size(tlvs: Iterable[Tlv]) -> int:

@@ -4,11 +4,15 @@
 import dataclasses
 import logging
 from collections.abc import Sequence
+from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 from . import files, image_input, imgtool_bridge, keys, releases
+from .classical import ClassicalKey
 from .errors import MerklebootError, UsageError
 from .image import TLV_KEYHASH, Image
+from .image_input import Classical
 from .imgtool_bridge import Options
 from .keyfile import KeyFile
 from .outside import OutsideSignature
@@ -17,6 +21,7 @@ from .signing import Request
 from .vault import Passphrase
 
 MAX_REVOKED = 7
+SIGNER_OPTIONS = ("fix_sig", "fix_sig_pubkey", "vector_to_sign")
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +31,15 @@ class Signers:
     key_files: list[KeyFile]
     # The key and the file of --fix-sig. Without a signature yet, the key is there to be counted.
     outside: list[tuple[PublicKey, Path | None]]
-    # What is left for imgtool, with any classical key.
-    options: Options
+    classical: Classical
 
     @property
     def publics(self) -> list[PublicKey]:
         return [key.public for key in self.key_files] + [public for public, _ in self.outside]
+
+    @property
+    def hashes(self) -> list[bytes]:
+        return [public.hash for public in self.publics] + [k.hash for k in self.classical.signers]
 
 
 def sign_image(
@@ -48,7 +56,7 @@ def sign_image(
     imgtool_bridge.check_supported(options)
     vector = options.get("vector_to_sign")
     signers = _load_signers(key_paths, options, passphrase)
-    named = [Path(options[o]) for o in ("encrypt", "fix_sig", "fix_sig_pubkey") if o in options]
+    named = imgtool_bridge.named_files(options)
     files.check_output(target, keep=[*key_paths, *revoke, *named, *[source] * bool(vector)])
 
     if after and not signers.key_files:
@@ -56,10 +64,14 @@ def sign_image(
     for release in after:
         releases.check_after(release, signers.key_files)
 
-    revoked = list(dict.fromkeys(keys.load_public(path).hash for path in revoke))
+    named_keys = (key for path in revoke for key in keys.load_all(path))
+    revoked = list(dict.fromkeys(keys.as_public(key).hash for key in named_keys))
     if len(revoked) > MAX_REVOKED:
         raise MerklebootError(f"{source}: an image revokes up to {MAX_REVOKED} keys")
-    image, slot = image_input.load(source, signers.options, revoked)
+    options = {name: value for name, value in options.items() if name not in SIGNER_OPTIONS}
+    if vector and "encrypt" in options:
+        options["clear"] = True
+    image, slot = image_input.load(source, options, signers.classical, revoked)
     if any(public.hash in image.revokes for public in signers.publics):
         raise MerklebootError(f"{source}: an image cannot revoke a key that signs it")
     missing = [public for public in signers.publics if not image.is_signed_by(public)]
@@ -77,8 +89,10 @@ def sign_image(
         if key.public in missing
     }
     for public, path in signers.outside:
-        if path and public in missing:
-            requests[public] = OutsideSignature(public, path, image.digest)
+        # It is checked even where the image has that key's signature already.
+        signature = path and OutsideSignature(public, path, image.digest)
+        if signature and public in missing:
+            requests[public] = signature
     draft = _with_signatures(image, {public: bytes(r.size) for public, r in requests.items()})
     slot.check_fit(draft, max_size)
     slot.address_in(target, draft)
@@ -91,40 +105,52 @@ def sign_image(
         logger.warning("%s: the body is encrypted; signed the digest that it states", source)
 
 
-def _load_signers(paths: Sequence[Path], given: Options, passphrase: Passphrase) -> Signers:
-    options = dict(given)
-    signers = Signers([], [], options)
-    if is_export := options.pop("vector_to_sign", None):
-        if "fix_sig" in options:
-            raise UsageError("--vector-to-sign and --fix-sig are two steps; give one of them")
-        if "encrypt" in options:
-            options["clear"] = True
-    elif ("fix_sig" in options) != ("fix_sig_pubkey" in options):
-        raise UsageError("--fix-sig and --fix-sig-pubkey go together")
+def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphrase) -> Signers:
+    is_export = "vector_to_sign" in options
+    signatures = [*map(Path, options.get("fix_sig", ()))]
+    public_paths = [*map(Path, options.get("fix_sig_pubkey", ()))]
+    if is_export and signatures:
+        raise UsageError("--vector-to-sign and --fix-sig are two steps; give one of them")
+    if not is_export and len(signatures) != len(public_paths):
+        raise UsageError("--fix-sig and --fix-sig-pubkey go together: give one of each, in order")
 
-    if "fix_sig_pubkey" in options:
-        key = keys.load(Path(options["fix_sig_pubkey"]))
-        if not isinstance(key, keys.ClassicalKey):
-            del options["fix_sig_pubkey"]
-            signature = options.pop("fix_sig", None)
-            signers.outside.append((keys.as_public(key), signature and Path(signature)))
+    # One file may sign and encrypt. It is read once, and its passphrase asked for once.
+    load = cache(lambda path: keys.load(path, passphrase))
+    signers = Signers([], [], Classical([], []))
+    classical = signers.classical
 
-    for path in paths:
-        key = keys.load(path, passphrase)
-        if isinstance(key, keys.ClassicalKey):
-            if "key" in options or "fix_sig" in options:
-                raise MerklebootError(f"{path}: an image takes one classical key")
-            options["key"] = path
-        elif any(keys.as_public(key).hash == other.hash for other in signers.publics):
+    def load_new(path: Path) -> keys.Key:
+        key: keys.Key = load(path)
+        if (key.public if isinstance(key, KeyFile) else key).hash in signers.hashes:
             raise MerklebootError(f"{path}: this key is given twice")
-        elif is_export:
-            signers.outside.append((keys.as_public(key), None))
+        return key
+
+    # An export signs nothing, so there every key is only counted.
+    for path, signature in zip_longest(
+        [*paths, *public_paths] if is_export else public_paths, signatures
+    ):
+        if isinstance(key := load_new(path), ClassicalKey):
+            classical.outside.append((key, signature))
         else:
+            signers.outside.append((keys.as_public(key), signature))
+    for path in () if is_export else paths:
+        if not isinstance(key := load_new(path), ClassicalKey):
             signers.key_files.append(keys.as_private(key, path))
+        elif classical.keys:
+            raise MerklebootError(f"{path}: -k takes one classical key")
+        else:
+            classical.keys.append(key)
+
+    for path in map(Path, options.get("encrypt", ())):
+        if not isinstance(key := load(path), ClassicalKey):
+            raise MerklebootError(f"{path}: a hash-based key signs, and cannot encrypt")
+        if classical.recipient and classical.recipient.hash != key.hash:
+            raise UsageError(f"{path}: an image is encrypted for one key, and --encrypt names two")
+        classical.recipient = key
 
     if not signers.publics and not is_export:
-        if classical := options.get("key") or options.get("fix_sig_pubkey"):
-            raise MerklebootError(f"{classical}: signing needs a key file from 'merkleboot keygen'")
+        for key in classical.signers:
+            raise MerklebootError(f"{key.path}: signing needs a key file from 'merkleboot keygen'")
         raise UsageError("signing needs --key, --fix-sig or --vector-to-sign")
     return signers
 

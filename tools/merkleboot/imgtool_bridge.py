@@ -1,21 +1,24 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Everything that is left to imgtool: building an image, and classical signatures."""
+"""Everything that is left to imgtool: its options, and building an image.
 
+It opens only files of our own making, and is given no private key: with one, it would print.
+"""
+
+import base64
 import copy
-import io
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
-from imgtool import image as imgtool_image
 from imgtool import main as imgtool
 
-from . import files
+from . import files, repeated_options
+from .classical import ClassicalKey
 from .errors import MerklebootError, UsageError
 
 # The options of `imgtool sign` that were given, under imgtool's names and as it parsed them.
@@ -35,7 +38,10 @@ LIMITED: dict[str, list[object]] = {
     "is_pure": [False],
     "sig_out": [],
 }
-KEY_OPTIONS = ("key", "encrypt", "fix_sig_pubkey")
+# Of these imgtool keeps only the last. Here each is a tuple of all, but for "dependencies".
+REPEATABLE = ("dependencies", "encrypt", "fix_sig", "fix_sig_pubkey")
+# The part of --dependencies that imgtool reads. It passes over the rest.
+DEPENDENCY = re.compile(r"\(\d+\s*,\s*[0-9.+]+\)")
 
 
 def flag(name: str) -> str:
@@ -55,13 +61,28 @@ def optional_sign_options() -> Iterator[click.Option]:
         option = copy.copy(original)
         option.required = False
         option.hidden = option.name in LIMITED
+        if option.name in REPEATABLE:
+            option.multiple = True
         if check := original.callback:
-            option.callback = partial(_if_given, check)
+            adapter = _all_dependencies if option.name == "dependencies" else _if_given
+            option.callback = partial(adapter, check)
         yield option
 
 
 def _if_given(check: Callable[..., Any], context: click.Context, option: Any, value: Any) -> Any:
     return None if value is None else check(context, option, value)
+
+
+def _all_dependencies(
+    check: Callable[..., Any], context: click.Context, option: Any, values: Sequence[str]
+) -> Any:
+    if not values:
+        return None
+    text = ",".join(values)
+    parsed = check(context, option, text)
+    if re.search(r"\d", DEPENDENCY.sub("", text)):
+        raise click.BadParameter(f"write each as (IMAGE,VERSION), not as in {text}")
+    return parsed
 
 
 def given_options(context: click.Context) -> Options:
@@ -75,61 +96,50 @@ def given_options(context: click.Context) -> Options:
 def parse_options(words: Sequence[str]) -> Options:
     command = click.Command("sign", params=[*optional_sign_options()], add_help_option=False)
     try:
+        repeated_options.warn(command, words)
         return given_options(command.make_context("sign", list(words)))
     except click.UsageError as error:
         raise UsageError(error.format_message()) from error
 
 
-@contextmanager
-def _running(subject: Path) -> Iterator[Path]:
-    """Yield a scratch folder, keep imgtool quiet, and make one line of whatever it raises."""
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
-        try:
-            yield Path(folder)
-        except MerklebootError:
-            raise
-        except Exception as error:
-            cause = str(error) or type(error).__name__
-            raise MerklebootError(f"{subject}: imgtool: {cause}") from error
+def named_files(options: Options) -> list[Path]:
+    names = [
+        name for each in ("encrypt", "fix_sig", "fix_sig_pubkey") for name in options.get(each, ())
+    ]
+    return [*map(Path, names), *(Path(name) for _, name in options.get("custom_tlv_file", ()))]
 
 
-def _tidy_pem(path: Path, copy_to: Path) -> str:
-    """Return the name of a PEM file without the byte-order mark and blanks that imgtool refuses."""
-    lines = files.read_lines(path, "a PEM key")
-    # The one blank line that means something ends an encrypted key's headers.
-    text = "".join(f"{line}\n" + "\n" * line.startswith("DEK-Info:") for line in lines if line)
-    if path.is_file() and path.read_bytes() == text.encode():
-        return str(path)
-    copy_to.write_bytes(text.encode())
-    return str(copy_to)
-
-
-def _load_key(path: Path) -> Any:
-    with _running(path) as folder:
-        key = imgtool.load_key(_tidy_pem(path, folder / "key"))
-    if key is None:
-        raise MerklebootError(f"{path}: wrong passphrase")
-    return key
-
-
-def build_image(binary: bytes, name: Path, options: Options) -> bytes:
-    """Run `imgtool sign`. Here `options` may have its "key"."""
+def build_image(
+    binary: bytes,
+    name: Path,
+    options: Options,
+    signer: ClassicalKey | None,
+    recipient: ClassicalKey | None,
+) -> bytes:
+    """Run `imgtool sign`, to encrypt for `recipient` and leave a place for `signer`'s signature."""
     if missing := [flag(option) for option in REQUIRED if option not in options]:
         raise UsageError(f"building an image from a raw binary needs {', '.join(missing)}")
-    keys = {option: Path(options[option]) for option in KEY_OPTIONS if options.get(option)}
-    with _running(Path(" with ".join(map(str, [name, *keys.values()])))) as folder:
-        source, result = folder / "in.bin", folder / "out.bin"
-        source.write_bytes(binary)
-        placeholders = ["-H", "32", "-S", "0", "-v", "0", str(source), str(result)]
-        defaults = imgtool.sign.make_context("sign", placeholders).params
-        tidy = {option: _tidy_pem(path, folder / option) for option, path in keys.items()}
-        imgtool.sign.callback(**{**defaults, **options, **tidy})
+    with tempfile.TemporaryDirectory() as folder:
+
+        def scratch(file_name: str, data: bytes) -> str:
+            Path(folder, file_name).write_bytes(data)
+            return str(Path(folder, file_name))
+
+        result = Path(folder, "out.bin")
+        placeholders = ["-H", "32", "-S", "0", "-v", "0", scratch("in.bin", binary), str(result)]
+        arguments = {**imgtool.sign.make_context("sign", placeholders).params, **options}
+        arguments |= {
+            "encrypt": recipient and scratch("recipient", recipient.to_pem()),
+            "fix_sig_pubkey": signer and scratch("signer", signer.to_pem()),
+            "fix_sig": signer and scratch("signature", base64.b64encode(b"\0")),
+            "custom_tlv_file": [
+                (tag, scratch(f"tlv{number}", files.read(Path(path), files.MIB)))
+                for number, (tag, path) in enumerate(arguments["custom_tlv_file"])
+            ],
+        }
+        try:
+            imgtool.sign.callback(**arguments)
+        except Exception as error:
+            cause = " ".join(str(error).split()) or type(error).__name__
+            raise MerklebootError(f"{name}: imgtool: {cause}") from error
         return result.read_bytes()
-
-
-def is_signed_by(image: bytes, name: Path, key_path: Path) -> bool:
-    key = _load_key(key_path)
-    with _running(name) as folder:
-        (folder / "image.bin").write_bytes(image)
-        result = imgtool_image.Image.verify(str(folder / "image.bin"), key)[0]
-    return bool(result == imgtool_image.VerifyResult.OK)

@@ -4,7 +4,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import files, firmware, imgtool_bridge, keys
+from . import files, keys
+from .classical import ClassicalKey
 from .errors import InvalidSignatureError
 from .image import Image
 from .vault import Passphrase
@@ -12,16 +13,18 @@ from .vault import Passphrase
 
 def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase = None) -> None:
     """Raise unless every key has signed the image."""
-    loaded = [keys.load(key_path) for key_path in key_paths]
-    image = Image.parse(firmware.read(path).data, path)
+    loaded = [(key_path, keys.load_all(key_path, passphrase)) for key_path in key_paths]
+    image = Image.read(path)
     image.check()
-    for key, key_path in zip(loaded, key_paths, strict=True):
-        if isinstance(key, keys.ClassicalKey):
-            signed = imgtool_bridge.is_signed_by(image.to_bytes(), path, key_path)
-        else:
-            signed = image.is_signed_by(keys.as_public(key))
-        if not signed:
-            raise InvalidSignatureError(f"{path}: not signed by {key_path}")
+    for key_path, found in loaded:
+        for number, key in enumerate(found, 1):
+            if isinstance(key, ClassicalKey):
+                signed = key.has_signed(image)
+            else:
+                signed = image.is_signed_by(keys.as_public(key))
+            if not signed:
+                name = f"key {number} of {key_path}" if found[1:] else key_path
+                raise InvalidSignatureError(f"{path}: not signed by {name}")
 
 
 def verify_blob(path: Path, signature_path: Path, key_path: Path) -> None:

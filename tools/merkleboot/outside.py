@@ -9,15 +9,19 @@ from .errors import InvalidSignatureError, MerklebootError
 from .publickey import PublicKey
 
 
+def read_signature(path: Path) -> bytes:
+    try:
+        text = "".join(files.read_lines(path, "a signature in base64"))
+        return base64.b64decode(text, validate=True)
+    except ValueError as error:
+        raise MerklebootError(f"{path}: not a signature in base64: {error}") from error
+
+
 class OutsideSignature:
     """Stands where a key file's signing.Request would."""
 
     def __init__(self, public: PublicKey, path: Path, digest: bytes) -> None:
-        try:
-            text = "".join(files.read_lines(path, "a signature in base64"))
-            self._value = public.unframed(base64.b64decode(text, validate=True))
-        except ValueError as error:
-            raise MerklebootError(f"{path}: not a signature in base64: {error}") from error
+        self._value = public.unframed(read_signature(path))
         if not public.verifies_tlv(digest, self._value):
             raise InvalidSignatureError(
                 f"{path}: not that key's signature of this image's digest, {digest.hex()}"

@@ -3,11 +3,11 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from . import firmware, signatures
+from . import files, firmware, signatures
 from .errors import InvalidSignatureError, MerklebootError, StaleKeyError
 from .image import MAGIC, Image
 from .keyfile import KeyFile
@@ -33,7 +33,7 @@ class Audit(TypedDict):
 
 def signed_by(path: Path, keys: Sequence[KeyFile]) -> list[tuple[KeyFile, Signature]]:
     """Return the valid signatures that these keys gave an image, of which there must be one."""
-    image = Image.parse(firmware.read(path).data, path)
+    image = Image.read(path)
     # The stated digest serves: a valid signature has spent its leaf, whatever the body holds.
     found = [
         (key, signature)
@@ -67,30 +67,59 @@ def check_after(path: Path, keys: Sequence[KeyFile]) -> None:
             )
 
 
-def _files_under(paths: Sequence[Path]) -> Iterator[Path]:
-    """Unlike rglob(), fail on a folder that cannot be read, and enter a linked folder."""
+def _files_under(paths: Sequence[Path], fail: Callable[[Path, OSError], None]) -> Iterator[Path]:
+    """Unlike rglob(), tell of a folder that cannot be read, and enter a linked folder."""
     pending, seen = [*reversed(paths)], set()
     while pending:
         path = pending.pop()
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
-            seen.add(path.resolve())
-            pending += sorted(path.iterdir(), reverse=True)
+        try:
+            if not path.is_dir():
+                yield path
+            elif path.resolve() not in seen:
+                seen.add(path.resolve())
+                pending += sorted(path.iterdir(), reverse=True)
+        except OSError as error:
+            fail(path, error)
 
 
 def _read_image(path: Path) -> Image | None:
-    # A pipe or a device has no size.
-    data = firmware.read_if(path, MAGIC) if path.stat().st_size else None
-    return Image.parse(data, path) if data else None
+    """Go by what a file holds, not by its name. Raise only if that may be an image."""
+    # Not a file: a pipe, a device, or a link that leads nowhere.
+    if not path.is_file() or path.stat().st_size > files.MAX_FILE_SIZE or files.is_database(path):
+        return None
+    content = files.read(path)
+    if not (content.startswith(MAGIC) or firmware.looks_like_hex(content)):
+        return None
+    try:
+        found = firmware.decode(content, path, as_hex=not content.startswith(MAGIC))
+    except MerklebootError:
+        if MAGIC.hex().encode() in content.replace(b"\0", b"").lower():
+            raise
+        return None
+    return Image.at_start_of(found) if found.data(len(MAGIC)) == MAGIC else None
 
 
 def audit(paths: Sequence[Path]) -> Audit:
+    """A file that may be an image and cannot be read is an error, but never hides a repeat."""
     report = Audit(images=0, signatures=0, skipped=[], repeats=[])
     # For each leaf, one file for each different thing that it gave.
     uses: dict[tuple[bytes, int, int], dict[bytes, str]] = {}
-    for path in _files_under(paths):
-        if (image := _read_image(path)) is None:
+    failures: list[MerklebootError] = []
+
+    def fail(path: Path, error: OSError | MerklebootError) -> None:
+        report["skipped"].append(str(path))
+        failures.append(MerklebootError.of(error) if isinstance(error, OSError) else error)
+
+    for path in paths:
+        # What the caller named must exist.
+        path.stat()
+    for path in _files_under(paths, fail):
+        try:
+            image = _read_image(path)
+        except (OSError, MerklebootError) as error:
+            fail(path, error)
+            continue
+        if image is None:
             report["skipped"].append(str(path))
             continue
         report["images"] += 1
@@ -99,11 +128,15 @@ def audit(paths: Sequence[Path]) -> Audit:
             for layer, (index, share) in enumerate(signature.layers):
                 use = hashlib.sha256(share).digest()
                 uses.setdefault((signature.keyhash, layer, index), {}).setdefault(use, str(path))
-    if not report["signatures"]:
-        raise MerklebootError(f"{', '.join(map(str, paths))}: holds no signed image to audit")
     report["repeats"] = [
         Repeat(keyhash=keyhash.hex(), layer=layer, index=index, files=list(names.values()))
         for (keyhash, layer, index), names in sorted(uses.items())
         if len(names) > 1
     ]
+    if failures and not report["repeats"]:
+        raise failures[0]
+    for failure in failures:
+        logger.warning("%s", failure)
+    if not report["signatures"]:
+        raise MerklebootError(f"{', '.join(map(str, paths))}: holds no signed image to audit")
     return report

@@ -2,9 +2,8 @@
 """What a signature in an image tells without its key: its type, its index, the leaves it spent."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
-from .image import TLV_KEYHASH, Image
+from .image import Image
 from .keytypes import COUNTER_SIZE, HSS, KEY_TYPES, MAX_LEVELS, ONE_TIME_TYPES, TREE_TYPES, KeyType
 
 
@@ -24,11 +23,10 @@ class Signature:
 def of(image: Image) -> list[Signature]:
     """Return those of ours that are well formed. Nothing is verified."""
     found = []
-    for (before, keyhash), (kind, value) in pairwise(image.tlvs):
-        if before == TLV_KEYHASH:
-            parse = _parse_hss if kind == HSS.tlv else _parse_sized
-            if signature := parse(keyhash, kind, value):
-                found.append(signature)
+    for keyhash, (kind, value) in image.pairs:
+        parse = _parse_hss if kind == HSS.tlv else _parse_sized
+        if signature := parse(keyhash, kind, value):
+            found.append(signature)
     return found
 
 

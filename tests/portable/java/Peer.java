@@ -11,8 +11,10 @@ import java.util.StringJoiner;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPairGenerator;
 import org.bouncycastle.crypto.CipherParameters;
+import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
 import org.bouncycastle.pqc.crypto.MessageSigner;
 import org.bouncycastle.pqc.crypto.lms.*;
+import org.bouncycastle.pqc.crypto.util.SubjectPublicKeyInfoFactory;
 import org.bouncycastle.pqc.crypto.xmss.*;
 import org.bouncycastle.util.Encodable;
 
@@ -30,7 +32,7 @@ public class Peer {
         };
     }
 
-    static CipherParameters publicKey(String scheme, byte[] raw) throws IOException {
+    static AsymmetricKeyParameter publicKey(String scheme, byte[] raw) throws IOException {
         int type = ByteBuffer.wrap(raw).getInt();
         return switch (scheme) {
             case "lms" -> LMSPublicKeyParameters.getInstance(raw);
@@ -107,11 +109,22 @@ public class Peer {
         return signer.verifySignature(HEX.parseHex(words[3]), HEX.parseHex(words[4]));
     }
 
+    /** Words: "encode", scheme, key. */
+    static String encode(String[] words) throws IOException {
+        var key = publicKey(words[1], HEX.parseHex(words[2]));
+        return HEX.formatHex(
+                SubjectPublicKeyInfoFactory.createSubjectPublicKeyInfo(key).getEncoded());
+    }
+
     public static void main(String[] arguments) throws Exception {
         var input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null;) {
             String[] words = line.split(" ", -1);
-            System.out.println(words[0].equals("sign") ? sign(words) : verify(words));
+            System.out.println(switch (words[0]) {
+                case "sign" -> sign(words);
+                case "encode" -> encode(words);
+                default -> String.valueOf(verify(words));
+            });
         }
     }
 }
