@@ -164,6 +164,7 @@ WRONG_USAGE = {
     f"{SIGN} image.bin out.hex": "needs --hex-addr",
     f"{SIGN} {RAW} -E p256.pem -E p384.pem app.bin out": "--encrypt names two",
     f"{SIGN} {RAW} -d (1,1.0.0),2,1.0.0 app.bin out": "write each as (IMAGE,VERSION)",
+    f"{SIGN} {RAW} -d (1,1.0.0) -d net app.bin out": "write each as (IMAGE,VERSION)",
     "verify-blob -k key -k other app.bin empty": "takes one key",
 }
 

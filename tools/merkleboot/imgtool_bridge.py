@@ -80,7 +80,7 @@ def _all_dependencies(
         return None
     text = ",".join(values)
     parsed = check(context, option, text)
-    if re.search(r"\d", DEPENDENCY.sub("", text)):
+    if re.search(r"\w", DEPENDENCY.sub("", text)):
         raise click.BadParameter(f"write each as (IMAGE,VERSION), not as in {text}")
     return parsed
 
