@@ -12,7 +12,7 @@ __attribute__((OS_main)) int main(void);
 
 #include "hash/constants.c"
 #include "image/format.c"
-#include "image/policy_tiny.c"
+#include "tiny/image.c"
 #define mkb_image_authenticate authenticate_with_one_key
 #include "image/image.c"
 #include "verify/verdict.c"

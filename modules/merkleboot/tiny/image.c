@@ -5,11 +5,11 @@
  * the protected TLVs are left to the signature.
  */
 
-#include "policy.h"
+#include "../image/policy.h"
 
 #ifdef MKB_TINY
 
-#include "tlv_role.h"
+#include "../image/tlv_role.h"
 
 MKB_OWN_FRAME static bool hash_key(uint8_t hash[MKB_SHA256_SIZE])
 {
