@@ -3,8 +3,14 @@
 
 import hashlib
 import struct
+from itertools import accumulate
 
-KEYHASH, SHA256, XMSS = 0x01, 0x10, 0x4DA0
+KEYHASH, PUBKEY, SHA256, XMSS, REVOKE = 0x01, 0x02, 0x10, 0x4DA0, 0x4DB0
+MAGIC, UNPROTECTED, PROTECTED = 0x96F3B83D, 0x6907, 0x6908
+
+
+def sha256(data):
+    return hashlib.sha256(data).digest()
 
 
 def hashed_size(image):
@@ -15,7 +21,7 @@ def split(image):
     """Return the hashed part and the unprotected TLVs."""
     start = hashed_size(image)
     magic, total = struct.unpack_from("<HH", image, start)
-    assert magic == 0x6907
+    assert magic == UNPROTECTED
     tlvs, at = [], start + 4
     while at < start + total:
         kind, size = struct.unpack_from("<HH", image, at)
@@ -24,9 +30,19 @@ def split(image):
     return image[:start], tlvs
 
 
+def area(magic, tlvs):
+    content = b"".join(struct.pack("<HH", kind, len(value)) + value for kind, value in tlvs)
+    return struct.pack("<HH", magic, 4 + len(content)) + content
+
+
+def hashed_part(body, protected=b"", padding=0, load_address=0, flags=0):
+    sizes = (32 + padding, len(protected), len(body))
+    header = struct.pack("<IIHHII12x", MAGIC, load_address, *sizes, flags)
+    return header + bytes(padding) + body + protected
+
+
 def join(hashed, tlvs):
-    area = b"".join(struct.pack("<HH", kind, len(value)) + value for kind, value in tlvs)
-    return hashed + struct.pack("<HH", 0x6907, 4 + len(area)) + area
+    return hashed + area(UNPROTECTED, tlvs)
 
 
 def flip(data, offset, bit=0):
@@ -52,7 +68,7 @@ def forgeries(image, foreign):
     other_signature = split(foreign)[1][-1]
 
     def rehashed(changed):
-        digest = hashlib.sha256(changed).digest()
+        digest = sha256(changed)
         return join(changed, [(k, digest if k == SHA256 else v) for k, v in tlvs])
 
     def with_signature(value, tlv=kind):
@@ -92,3 +108,68 @@ def forgeries(image, foreign):
         "TLV area of 0 bytes": patch(image, len(hashed) + 2, "<H", 0),
         "TLV longer than its area": patch(image, len(image) - len(signature) - 2, "<H", 0xFFFF),
     }
+
+
+def random_hashed_part(rng, key, slot_size):
+    """Return a header, a body and protected TLVs. Some break a rule, or nearly fill the slot."""
+
+    def revocation():
+        hashes = [rng.randbytes(32) for _ in range(rng.choice([0, 1, 1, 2, 7, 7, 8]))]
+        if hashes and rng.random() < 0.3:
+            hashes[rng.choice([0, -1])] = sha256(key)
+        return REVOKE, rng.choice([b""] * 12 + [b"\0", bytes(16)]) + b"".join(hashes)
+
+    def other():
+        kind = rng.choice([KEYHASH, SHA256, 0x50, 0xB0, REVOKE + 1])
+        return kind, rng.choice([b"", b"odd", sha256(key)])
+
+    protected = b""
+    if rng.random() < 0.6:
+        tlvs = [rng.choice([revocation, other])() for _ in range(rng.randrange(4))]
+        protected = area(PROTECTED, tlvs)
+        if rng.random() < 0.25:
+            protected = mutated(rng, protected, prefix_fields(tlvs))
+        if rng.random() < 0.05:
+            longer = protected + bytes(rng.randrange(1, 6))
+            protected = rng.choice([longer, patch(longer, 2, "<H", len(longer)), longer[:3]])
+    padding, body_size = rng.choice([0, 1, 32]), rng.randrange(70)
+    if rng.random() < 0.08:
+        # 4 bytes start the unprotected TLVs, and 85 hold a whole set with a signature of 5.
+        room = rng.choice([0, 4, 85]) + rng.randrange(-2, 3)
+        body_size = slot_size - 32 - padding - len(protected) - room
+    return hashed_part(bytes(body_size), protected, padding, *rng.choices(range(1 << 32), k=2))
+
+
+def random_image(rng, hashed, key, signature):
+    """Complete an image. `signature` is a TLV; the list around it is often changed or damaged."""
+    digest, ours = (SHA256, sha256(hashed)), (KEYHASH, sha256(key))
+    foreign = (KEYHASH, flip(ours[1], rng.randrange(32)))
+    any_type = (rng.choice([rng.randrange(0x38), rng.randrange(0x4D9F, 0x4DA6), 0x0110]), b"")
+    units = [[digest], [ours, signature]]
+    extras = [*units, [ours], [signature], [foreign, signature], [(PUBKEY, key), signature]]
+    extras += [[any_type], [foreign, any_type], [ours, any_type], [(0x30, b"")], [(REVOKE, b"")]]
+    extras += [[(SHA256, flip(digest[1], -1))], [(SHA256, digest[1] + b"\0")]]
+    extras += [[(KEYHASH, ours[1] + b"\0"), signature]]
+    units = [unit for unit in units if rng.random() < 0.93]
+    units += rng.choices(extras, k=rng.choice([0, 0, 0, 1, 1, 2]))
+    rng.shuffle(units)
+    tlvs = [tlv for unit in units for tlv in unit]
+    unprotected = area(UNPROTECTED, tlvs)
+    if rng.random() < 0.12:
+        unprotected = mutated(rng, unprotected, prefix_fields(tlvs))
+    if rng.random() < 0.07:
+        hashed = mutated(rng, hashed, [0, 2, 8, 10, 12, 14])
+    return hashed + unprotected
+
+
+def prefix_fields(tlvs):
+    """Return the offsets of the 16-bit types and sizes in an area."""
+    starts = accumulate((4 + len(value) for _, value in tlvs), initial=4)
+    return [0, 2, *(at + field for at in list(starts)[:-1] for field in (0, 2))]
+
+
+def mutated(rng, data, fields):
+    at = rng.choice(fields)
+    (old,) = struct.unpack_from("<H", data, at)
+    near = [old + step for step in (-32, -4, -1, 1, 4, 0x100, 0x8000)]
+    return patch(data, at, "<H", rng.choice([*near, 0, 3, 4, 31, 0x7000, 0xFFFC, 0xFFFF]) % 0x10000)

@@ -14,6 +14,7 @@ from lab.renode import simulate
 
 OK = 0x5AC3A63C
 SIGNATURE, KEY, READ, HASH, FORMAT, TLV, DIGEST, UNSIGNED = range(2, 10)
+REVOCATION = 13
 
 NATIVE = ROOT / "tools/merkleboot/native"
 HOST = ["-DMKB_SHA256_HOST", f"-I{NATIVE}", NATIVE / "dispatch.c"]

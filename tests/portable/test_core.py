@@ -5,6 +5,7 @@ import hashlib
 import random
 import subprocess
 from collections import Counter
+from itertools import combinations
 
 import pytest
 import samples
@@ -136,6 +137,18 @@ def test_each_failed_hash_is_a_refusal(monkeypatch, name, function):
         calls = [*range(24), *range(24, last, last // 8), *range(last - 6, last + 1)]
         assert last > 300
         assert {result(case, call) for call in calls} == {HASH}, scheme
+
+
+def test_two_back_ends_at_once_stop_the_build():
+    def errors(*names):
+        flags = [*firmware.INCLUDES, *(f"-DMKB_SHA256_{name}" for name in names)]
+        command = ["gcc", "-E", *flags, firmware.CORE / "hash/sha256.c"]
+        return subprocess.run(command, capture_output=True, text=True).stderr
+
+    names = ("CORTEX_M", "AVR", "MSP430", "HOST", "MBEDTLS", "PSA")
+    assert [errors(name) for name in names] == [""] * len(names)
+    for pair in combinations(names, 2):
+        assert '#error "define at most one SHA-256 back end' in errors(*pair)
 
 
 @pytest.mark.parametrize("target", ["msp430", "thumbv6m-none-eabi", "riscv32"])

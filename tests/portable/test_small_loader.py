@@ -109,6 +109,47 @@ def test_one_key_policy_is_the_full_one(tmp_path):
     assert {console[-2] for console in consoles.values()} == set("26789")
 
 
+def test_generated_images_get_the_hosts_verdict(lms_device):
+    """test_tiny_policy.py tries many more, but where `int` has 32 bits."""
+    rng, key = random.Random(9), keys.load_public(lms_device.key).raw
+    size, slots = lms_device.loader.part.slot_size, {}
+    while len(slots) < 100:
+        hashed = images.random_hashed_part(rng, key, size)
+        # Hashing the ATmega1284P's whole slot takes the simulator most of a second.
+        if len(hashed) < 0x8000:
+            slots[len(slots)] = images.random_image(rng, hashed, key, (0x26, b"short"))[:size]
+    consoles = lms_device.consoles(slots)
+    assert consoles == lms_device.expected(slots)
+    assert {console[-2] for console in consoles.values()} == set("26789D")
+
+
+def test_a_valid_signature_excuses_no_fault_of_the_protected_tlvs(lms_device):
+    ours = keys.load_public(lms_device.key).hash
+
+    def signed(protected):
+        hashed = images.hashed_part(lms_device.hello, protected)
+        digest, signature = (lms_device.folder / name for name in ("digest", "signature"))
+        digest.write_bytes(images.sha256(hashed))
+        merkleboot.sign_blob(lms_device.key, digest, signature)
+        # A blob's signature starts with HSS's count of levels.
+        pair = [(images.KEYHASH, ours), (0x26, signature.read_bytes()[4:])]
+        return images.join(hashed, [(images.SHA256, digest.read_bytes()), *pair])
+
+    def revoking(hashes):
+        return images.area(images.PROTECTED, [(images.REVOKE, hashes)])
+
+    areas = {
+        "revokes other keys": (revoking(bytes(7 * 32)), STARTED),
+        "revokes its own key": (revoking(bytes(32) + ours), "loader: refused: D\n"),
+        "revokes eight keys": (revoking(bytes(8 * 32)), "loader: refused: D\n"),
+        "revokes half a key": (revoking(bytes(16)), "loader: refused: D\n"),
+        "wrong magic": (images.area(images.UNPROTECTED, []), "loader: refused: 6\n"),
+        "not filled": (images.patch(revoking(bytes(34)), 6, "<H", 32), "loader: refused: 6\n"),
+    }
+    consoles = lms_device.consoles({name: signed(area) for name, (area, _) in areas.items()})
+    assert consoles == {name: console for name, (_, console) in areas.items()}
+
+
 def test_protected_tlvs_and_placement(lms_device):
     slots = {
         "counter": lms_device.sign(None, "-s", "3", "--custom-tlv", "0xa0", "text"),
@@ -156,8 +197,7 @@ def test_the_last_leaf_of_tall_trees(tmp_path, part, name, shape, height):
     """The model makes up a key for the one signature."""
     key_type = keytypes.find(name)
     hello = firmware.make("hello", tmp_path, tmp_path, part).binary()
-    header = b"\x3d\xb8\xf3\x96" + bytes(HEADER_SIZE - 4)
-    hashed = images.patch(images.patch(header, 8, "<H", HEADER_SIZE), 12, "<I", len(hello)) + hello
+    hashed = images.hashed_part(hello)
     digest = hashlib.sha256(hashed).digest()
     signed = samples.invent(random.Random(3), key_type.scheme.name, shape, 2**height - 1, digest)
     key = PublicKey(key_type, signed.key)
@@ -167,6 +207,17 @@ def test_the_last_leaf_of_tall_trees(tmp_path, part, name, shape, height):
     (boot,) = Loader(part, tmp_path / "key.pem", tmp_path).boot([image])
     assert boot.console == STARTED
     assert boot.ram <= RAM
+
+
+@pytest.mark.slow
+def test_every_lms_type_fits_the_atmega328p(tmp_path):
+    rng = random.Random(5)
+    for n, h, w in itertools.product((24, 32), lms_model.HEIGHTS, (1, 2, 4, 8)):
+        raw = samples.invent(rng, "lms", lms_model.tree(n, h, w), 0, b"").key
+        key = PublicKey(keytypes.find(f"lms-sha256_m{n}_h{h}_w{w}"), raw)
+        (tmp_path / "key.pem").write_bytes(key.to_pem())
+        loader = firmware.make("loader", tmp_path / "key.pem", tmp_path, "atmega328p")
+        assert len(loader.binary()) <= 4096
 
 
 @pytest.mark.parametrize(
@@ -179,6 +230,7 @@ def test_a_key_or_part_that_cannot_work_stops_the_build(tmp_path, capfd, part, k
     assert not (tmp_path / "loader.bin").exists()
 
 
+@pytest.mark.slow
 def test_msp430(tmp_path):
     """All in one Renode. The demo's test has LMS."""
     part, runs = PARTS["msp430f2619"], []
@@ -204,7 +256,9 @@ def test_msp430(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("board", "parts"), [("avr", 2), ("msp430", 1)])
+@pytest.mark.parametrize(
+    ("board", "parts"), [("avr", 2), pytest.param("msp430", 1, marks=pytest.mark.slow)]
+)
 def test_demo(board, parts):
     command = [sys.executable, "-m", "lab.demo", "--board", board]
     output = subprocess.check_output(command, cwd=ROOT / "tools", text=True)

@@ -3,12 +3,12 @@
 /* The slot of the ATmega328P and the ATmega1284P, and the way into it. */
 
 #include "../board.h"
-#include "verify/tiny.h"
+#include "tiny/tiny.h"
 
 const uint32_t board_slot_address = 0;
 const struct mkb_source board_slot = {.size = BOOT_ADDRESS};
 
-void mkb_read_flash(void *buffer, mkb_offset offset, size_t size)
+void mkb_tiny_read(void *buffer, mkb_tiny_offset offset, size_t size)
 {
 #ifdef RAMPZ
 	memcpy_PF(buffer, offset, size);
@@ -18,7 +18,7 @@ void mkb_read_flash(void *buffer, mkb_offset offset, size_t size)
 }
 
 /* A pointer holds 16 bits of an address in the boot section's own 64 KiB. */
-uint8_t mkb_read_own_flash(const void *address)
+uint8_t mkb_tiny_read_constant(const void *address)
 {
 #ifdef RAMPZ
 	return pgm_read_byte_far((BOOT_ADDRESS & ~0xFFFFUL) | (uintptr_t)address);
@@ -30,7 +30,9 @@ uint8_t mkb_read_own_flash(const void *address)
 /* An image's errors have one hexadecimal digit. */
 void board_print_result(mkb_result result)
 {
-	board_put((char)(result < 10 ? '0' + result : 'A' - 10 + result));
+	const uint8_t digit = (uint8_t)result;
+
+	board_put((char)(digit < 10 ? '0' + digit : 'A' - 10 + digit));
 }
 
 void board_confine(void)

@@ -9,8 +9,8 @@
 #define BAUD 38400UL
 
 #ifdef LOADER
-#include "verify/tiny.h"
-#define TEXT_BYTE(text) mkb_read_own_flash(text)
+#include "tiny/tiny.h"
+#define TEXT_BYTE(text) mkb_tiny_read_constant(text)
 #else
 #define TEXT_BYTE(text) pgm_read_byte(text)
 #endif

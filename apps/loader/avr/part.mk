@@ -22,13 +22,17 @@ SMALLEST := -Os -fwhole-program -mcall-prologues -mno-interrupts -fshort-enums -
 SMALLEST += $(if $(filter atmega328p,$(PART)),-fno-split-wide-types -fira-algorithm=priority,\
 	-fno-move-loop-invariants -fno-gcse)
 
-# The key header's first line names its type.
-LMS_TYPE := .* lms-sha256_m([0-9]+)_h([0-9]+)_w([0-9]+) .*
-LMS_PARAMETERS = $$(sed -En '1s/$(LMS_TYPE)/-DMKB_ONLY_N=\1 -DMKB_ONLY_H=\2 -DMKB_ONLY_W=\3/p' \
-	"$$OUT/mkb_pub_key.h")
+# An LMS key starts with two big-endian typecodes, both below 256. Other schemes ignore these.
+KEY_BYTE = $$(($$(od -An -tu1 -N1 -j$1 "$$OUT/mkb_pub_key.bin")))
+LMS_TYPES = -DMKB_TINY_LMS_TYPE=$(call KEY_BYTE,3) -DMKB_TINY_LMOTS_TYPE=$(call KEY_BYTE,7)
+
+.PHONY: raw-key
+loader: raw-key
+raw-key: key
+	$(MERKLEBOOT) getpub -k "$$KEY" -e raw -o "$$OUT/mkb_pub_key.bin"
 
 LINK.loader = $(call LINK,$(BOOT_ADDRESS),$(FLASH_SIZE)) $(SMALLEST) -nostartfiles -I$(CORE) \
-	-DLOADER -DMKB_SMALL -DMKB_TINY $(LMS_PARAMETERS) -Wno-maybe-uninitialized \
+	-DLOADER -DMKB_SMALL $(LMS_TYPES) -Wno-maybe-uninitialized \
 	avr/unit.c avr/start.S $(CORE)/hash/sha256_avr.S
 LINK.hello = $(call LINK,$(HEADER_SIZE),$(BOOT_ADDRESS)) -Os hello/main.c avr/console.c
 LINK.signer = $(call LINK,$(HEADER_SIZE),$(JOURNAL_ADDRESS)) -Os \

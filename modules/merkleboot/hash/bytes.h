@@ -16,6 +16,9 @@
 #define MKB_OWN_FRAME
 #endif
 
+/* C99 has no _Static_assert. */
+#define MKB_STATIC_ASSERT(condition) extern char mkb_static_assertion[(condition) ? 1 : -1]
+
 /* The CPU moves a little-endian word at any address in one instruction. */
 #if defined(__GNUC__) && (defined(__ARM_FEATURE_UNALIGNED) || defined(__x86_64__)) &&              \
 	__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__

@@ -37,6 +37,9 @@ struct mkb_sha256_head {
 	uint32_t pairs;
 };
 
+/* HEAD_PAIRS in compress_cortex_m.S */
+MKB_STATIC_ASSERT(offsetof(struct mkb_sha256_head, pairs) == 32);
+
 /* Runs the rounds over the first 2 * `pairs` words of `block`; `pairs` is from 1 to 7. */
 void mkb_sha256_start(struct mkb_sha256_head *head, const uint32_t in[8], const uint32_t *block,
 		      unsigned int pairs);

@@ -28,6 +28,12 @@
 #define MKB_SHA256_SIZE       32U
 #define MKB_SHA256_BLOCK_SIZE 64U
 
+#if defined(MKB_SHA256_CORTEX_M) + defined(MKB_SHA256_AVR) + defined(MKB_SHA256_MSP430) +          \
+		defined(MKB_SHA256_HOST) + defined(MKB_SHA256_MBEDTLS) + defined(MKB_SHA256_PSA) > \
+	1
+#error "define at most one SHA-256 back end (MKB_SHA256_*)"
+#endif
+
 #if defined(MKB_SHA256_CORTEX_M) || defined(MKB_SHA256_AVR) || defined(MKB_SHA256_MSP430)
 #define MKB_SHA256_ASSEMBLY
 #endif

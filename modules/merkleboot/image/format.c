@@ -4,24 +4,16 @@
 
 #include "format.h"
 
-#define IMAGE_MAGIC       UINT32_C(0x96F3B83D)
-#define UNPROTECTED_MAGIC 0x6907U
-#define PROTECTED_MAGIC   0x6908U
-
-/* An area starts with (magic, total size) and a TLV with (type, size of the value). */
-#define PREFIX_SIZE 4U
-
 mkb_result mkb_image_parse_header(struct mkb_image_header *header,
 				  const uint8_t raw[MKB_IMAGE_HEADER_SIZE], mkb_offset slot_size)
 {
 	header->load_address = mkb_get_le32(raw + 4);
 	header->header_size = mkb_get_le16(raw + 8);
 	header->protected_size = mkb_get_le16(raw + 10);
-	header->body_size = (mkb_offset)mkb_get_le32(raw + 12);
+	header->body_size = mkb_get_le32(raw + 12);
 	header->flags = mkb_get_le32(raw + 16);
 
-	if (mkb_get_le32(raw) != IMAGE_MAGIC || header->header_size < MKB_IMAGE_HEADER_SIZE ||
-	    (sizeof(mkb_offset) < 4 && mkb_get_le16(raw + 14) != 0) ||
+	if (mkb_get_le32(raw) != MKB_IMAGE_MAGIC || header->header_size < MKB_IMAGE_HEADER_SIZE ||
 	    header->body_size > slot_size ||
 	    (uint32_t)header->header_size + header->protected_size >
 		    slot_size - header->body_size) {
@@ -32,17 +24,17 @@ mkb_result mkb_image_parse_header(struct mkb_image_header *header,
 
 static mkb_result read_prefix(struct mkb_tlv_cursor *cursor, const struct mkb_source *slot)
 {
-	uint8_t prefix[PREFIX_SIZE];
+	uint8_t prefix[MKB_TLV_PREFIX_SIZE];
 
-	if (cursor->end - cursor->next < PREFIX_SIZE) {
+	if (cursor->end - cursor->next < MKB_TLV_PREFIX_SIZE) {
 		return MKB_ERR_FORMAT;
 	}
-	if (!mkb_source_read(slot, cursor->next, prefix, PREFIX_SIZE)) {
+	if (!mkb_source_read(slot, cursor->next, prefix, MKB_TLV_PREFIX_SIZE)) {
 		return MKB_ERR_READ;
 	}
 	cursor->type = mkb_get_le16(prefix);
 	cursor->size = mkb_get_le16(prefix + 2);
-	cursor->value = cursor->next + PREFIX_SIZE;
+	cursor->value = cursor->next + MKB_TLV_PREFIX_SIZE;
 	return MKB_OK;
 }
 
@@ -64,8 +56,9 @@ mkb_result mkb_tlv_open(struct mkb_tlv_cursor *cursor, const struct mkb_source *
 	if (result != MKB_OK) {
 		return result;
 	}
-	if (cursor->type != (protected_area ? PROTECTED_MAGIC : UNPROTECTED_MAGIC) ||
-	    cursor->size < PREFIX_SIZE || cursor->size > cursor->end - cursor->next ||
+	if (cursor->type !=
+		    (protected_area ? MKB_TLV_PROTECTED_MAGIC : MKB_TLV_UNPROTECTED_MAGIC) ||
+	    cursor->size < MKB_TLV_PREFIX_SIZE || cursor->size > cursor->end - cursor->next ||
 	    (protected_area && cursor->size != header->protected_size)) {
 		return MKB_ERR_FORMAT;
 	}

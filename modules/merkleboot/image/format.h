@@ -9,7 +9,13 @@
 
 #include "../verify/scheme.h"
 
+#define MKB_IMAGE_MAGIC       UINT32_C(0x96F3B83D)
 #define MKB_IMAGE_HEADER_SIZE 32U
+
+/* An area starts with (magic, total size) and a TLV with (type, size of the value). */
+#define MKB_TLV_PREFIX_SIZE       4U
+#define MKB_TLV_UNPROTECTED_MAGIC 0x6907U
+#define MKB_TLV_PROTECTED_MAGIC   0x6908U
 
 /* A position in one of the two TLV areas. Positions count from the start of the slot. */
 struct mkb_tlv_cursor {

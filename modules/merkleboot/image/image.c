@@ -4,8 +4,6 @@
 
 #include "policy.h"
 
-#define FLAG_ROM_FIXED UINT32_C(0x100)
-
 /* An AVR has little RAM, and its flash is not in the address space of data. */
 #ifdef __AVR__
 #define READ_SIZE       MKB_IMAGE_HEADER_SIZE
@@ -81,14 +79,4 @@ mkb_result mkb_image_verify(const struct mkb_source *slot, const struct mkb_key 
 		*header = parsed;
 	}
 	return result;
-}
-
-mkb_result mkb_image_check_placement(const struct mkb_image_header *header, uint32_t slot_address)
-{
-	/* Every other flag, known or not, asks for something that running in place does not do. */
-	if (header->flags == 0 ||
-	    (header->flags == FLAG_ROM_FIXED && header->load_address == slot_address)) {
-		return MKB_OK;
-	}
-	return MKB_ERR_PLACEMENT;
 }

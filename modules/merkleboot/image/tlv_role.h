@@ -5,7 +5,7 @@
 #ifndef MKB_IMAGE_TLV_ROLE_H_
 #define MKB_IMAGE_TLV_ROLE_H_
 
-#include <stdint.h>
+#include "../verify/tlv.h"
 
 enum tlv_role {
 	FORBIDDEN,
@@ -24,21 +24,20 @@ enum tlv_role {
  */
 static enum tlv_role role_of(uint16_t type)
 {
-	if (type == 0x01) {
+	if (type == MKB_TLV_KEYHASH) {
 		return KEY_HASH;
 	}
-	if (type == 0x02) {
+	if (type == MKB_TLV_PUBKEY) {
 		return PUBLIC_KEY;
 	}
-	if (type == 0x10) {
+	if (type == MKB_TLV_SHA256) {
 		return DIGEST;
 	}
-	/* RSA, ECDSA and Ed25519; then LMS; then XMSS and the rest of ours. */
-	if ((type >= 0x20 && type <= 0x24) || type == 0x26 || (type >= 0x4DA0 && type <= 0x4DA4)) {
+	if (MKB_TLV_IS_SIGNATURE(type)) {
 		return SIGNATURE;
 	}
-	/* SHA-384 and SHA-512; then the wrapped keys of encrypted images. */
-	if (type == 0x11 || type == 0x12 || (type >= 0x30 && type <= 0x34)) {
+	if (type == MKB_TLV_SHA384 || type == MKB_TLV_SHA512 ||
+	    (type >= MKB_TLV_FIRST_WRAPPED_KEY && type <= MKB_TLV_LAST_WRAPPED_KEY)) {
 		return OTHER;
 	}
 	return FORBIDDEN;

@@ -35,7 +35,8 @@ static void skip(struct mkb_source *rest, uint32_t size)
  * Takes a signature by `key` and the public key that it signs from the start of `rest`. That key
  * goes to `buffer` and replaces `key`. Until it is verified, its types decide only its length.
  */
-static mkb_result descend(struct mkb_lms_key *key, struct mkb_source *rest, uint8_t *buffer)
+static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_source *rest,
+					   uint8_t *buffer)
 {
 	struct mkb_source link = *rest;
 	const uint8_t *parent = key->raw;
@@ -68,11 +69,11 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 	struct mkb_lms_key key;
 	mkb_result error;
 	uint32_t links;
-	volatile size_t unproven;
+	volatile size_t unverified;
 
-	if (raw->size < LEVELS_SIZE + MKB_LMS_TYPES_SIZE ||
-	    !mkb_lms_parse_key(&key, &mkb_gmss_winternitz, raw->raw + LEVELS_SIZE) ||
-	    raw->size != LEVELS_SIZE + mkb_lms_key_size(&key)) {
+	if (raw->size < LEVELS_SIZE ||
+	    !mkb_lms_load_key(&key, &mkb_gmss_winternitz, raw->raw + LEVELS_SIZE,
+			      raw->size - LEVELS_SIZE)) {
 		return mkb_error(MKB_ERR_KEY);
 	}
 	links = mkb_get_be32(raw->raw) - 1;
@@ -87,18 +88,18 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 		return mkb_error(MKB_ERR_SIGNATURE);
 	}
 	skip(&rest, LEVELS_SIZE);
-	unproven = (size_t)links;
+	unverified = (size_t)links;
 	for (; links > 0; links--) {
 		volatile mkb_result verdict = MKB_ERR_SIGNATURE;
 
-		verdict = descend(&key, &rest, keys[links % 2]);
+		verdict = verify_signed_public_key(&key, &rest, keys[links % 2]);
 		if (!mkb_is_ok(verdict)) {
 			return mkb_error(verdict);
 		}
-		unproven -= mkb_is_ok(verdict);
+		unverified -= mkb_is_ok(verdict);
 	}
 	/* Anyone can sign below a forged link. A glitch past one leaves the key's size wrong. */
-	return mkb_lms_verify(&mkb_gmss_winternitz, key.raw, mkb_lms_key_size(&key) + unproven,
+	return mkb_lms_verify(&mkb_gmss_winternitz, key.raw, mkb_lms_key_size(&key) + unverified,
 			      message, message_size, &rest);
 }
 

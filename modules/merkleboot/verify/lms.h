@@ -38,6 +38,15 @@ static inline size_t mkb_lms_key_size(const struct mkb_lms_key *key)
 	return MKB_LMS_TYPES_SIZE + MKB_LMS_ID_SIZE + key->ots.n;
 }
 
+/* Parses a whole key, which must have the size that its types give. */
+MKB_MUST_CHECK static inline bool mkb_lms_load_key(struct mkb_lms_key *key,
+						   const struct mkb_encoding *encoding,
+						   const uint8_t *raw, size_t size)
+{
+	return size >= MKB_LMS_TYPES_SIZE && mkb_lms_parse_key(key, encoding, raw) &&
+	       size == mkb_lms_key_size(key);
+}
+
 /* Leaf number, one-time type, randomizer, a node for each chain, tree type, path. */
 static inline mkb_offset mkb_lms_signature_size(const struct mkb_lms_key *key)
 {

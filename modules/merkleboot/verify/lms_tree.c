@@ -53,14 +53,17 @@ MKB_OWN_FRAME bool mkb_lms_hash(uint8_t out[MKB_SHA256_SIZE], const struct mkb_l
 	return mkb_sha256_final(&sha, out);
 }
 
-/* Finishes the chains that start at `position`, and hashes their ends over `digits->digest`. */
-MKB_OWN_FRAME static mkb_result one_time_key(struct mkb_digits *digits,
-					     const struct mkb_lms_key *key, uint32_t leaf,
-					     const struct mkb_source *signature,
-					     mkb_offset position)
+/*
+ * Finishes the chains that start at `position`, and hashes their ends over `digits->digest`
+ * (RFC 8554, 4.6, algorithm 4b).
+ */
+MKB_OWN_FRAME static mkb_step_result ots_key_candidate(struct mkb_digits *digits,
+						       const struct mkb_lms_key *key, uint32_t leaf,
+						       const struct mkb_source *signature,
+						       size_t position)
 {
 	const struct mkb_ots *ots = &key->ots;
-	mkb_result error = MKB_NO_ERROR;
+	mkb_step_result error = MKB_NO_ERROR;
 	struct mkb_lms_chains chains;
 	struct mkb_sha256 sha;
 	uint32_t node[8];
@@ -74,7 +77,7 @@ MKB_OWN_FRAME static mkb_result one_time_key(struct mkb_digits *digits,
 			error = MKB_ERR_SIGNATURE;
 			break;
 		}
-		if (!mkb_source_read(signature, position, node, ots->n)) {
+		if (!mkb_source_read(signature, (mkb_offset)position, node, ots->n)) {
 			error = MKB_ERR_READ;
 			break;
 		}
@@ -86,16 +89,16 @@ MKB_OWN_FRAME static mkb_result one_time_key(struct mkb_digits *digits,
 }
 
 /* Leaves the root that the signature leads to in `digits->digest`, and compares it. */
-static mkb_result check(struct mkb_digits *digits, const struct mkb_lms_key *key,
-			const uint8_t *message, size_t message_size,
-			const struct mkb_source *signature)
+static mkb_step_result check_signature(struct mkb_digits *digits, const struct mkb_lms_key *key,
+				       const uint8_t *message, size_t message_size,
+				       const struct mkb_source *signature)
 {
 	uint8_t buffer[8 + MKB_SHA256_SIZE];
 	uint8_t *node = digits->digest;
 	const size_t n = key->ots.n;
-	mkb_offset position;
+	size_t position;
 	uint32_t number;
-	mkb_result error;
+	mkb_step_result error;
 	bool ok;
 
 	if (signature->size != mkb_lms_signature_size(key)) {
@@ -111,13 +114,13 @@ static mkb_result check(struct mkb_digits *digits, const struct mkb_lms_key *key
 	if (!mkb_lms_hash(node, key, number, MKB_LMS_MESSAGE, buffer + 8, message, message_size)) {
 		return MKB_ERR_HASH;
 	}
-	error = one_time_key(digits, key, number, signature, (mkb_offset)(8 + n));
+	error = ots_key_candidate(digits, key, number, signature, 8 + n);
 	if (error != MKB_NO_ERROR) {
 		return error;
 	}
 
-	position = signature->size - (mkb_offset)n * key->height;
-	if (!mkb_source_read(signature, position - 4, buffer, 4)) {
+	position = (size_t)signature->size - n * key->height;
+	if (!mkb_source_read(signature, (mkb_offset)(position - 4), buffer, 4)) {
 		return MKB_ERR_READ;
 	}
 	if (mkb_get_be32(buffer) != mkb_get_be32(key->raw)) {
@@ -126,8 +129,8 @@ static mkb_result check(struct mkb_digits *digits, const struct mkb_lms_key *key
 	/* From here on, nodes are numbered from the root, which is 1. */
 	number += UINT32_C(1) << key->height;
 	ok = mkb_lms_hash(node, key, number, MKB_LMS_LEAF, node, node, 0);
-	for (; ok && number > 1; number /= 2, position += (mkb_offset)n) {
-		if (!mkb_source_read(signature, position, buffer, n)) {
+	for (; ok && number > 1; number /= 2, position += n) {
+		if (!mkb_source_read(signature, (mkb_offset)position, buffer, n)) {
 			return MKB_ERR_READ;
 		}
 		ok = mkb_lms_hash(node, key, number / 2, MKB_LMS_PARENT,
@@ -144,23 +147,12 @@ mkb_result mkb_lms_verify(const struct mkb_encoding *encoding, const uint8_t *ra
 			  const uint8_t *message, size_t message_size,
 			  const struct mkb_source *signature)
 {
-	mkb_result error = MKB_ERR_KEY;
+	mkb_step_result error = MKB_ERR_KEY;
 	struct mkb_digits digits;
-#ifdef MKB_ONLY_W
-	static const struct mkb_lms_key key = {mkb_pub_key, MKB_ONLY_OTS, MKB_ONLY_H};
-	const bool parsed = true;
-
-	(void)encoding;
-	raw = key.raw;
-	raw_size = mkb_lms_key_size(&key);
-#else
 	struct mkb_lms_key key;
-	const bool parsed =
-		raw_size >= MKB_LMS_TYPES_SIZE && mkb_lms_parse_key(&key, encoding, raw);
-#endif
 
-	if (parsed && raw_size == mkb_lms_key_size(&key)) {
-		error = check(&digits, &key, message, message_size, signature);
+	if (mkb_lms_load_key(&key, encoding, raw, raw_size)) {
+		error = check_signature(&digits, &key, message, message_size, signature);
 	}
 	return error == MKB_NO_ERROR
 		       ? mkb_confirm_root(digits.digest, raw + ROOT_OFFSET, raw_size - ROOT_OFFSET)

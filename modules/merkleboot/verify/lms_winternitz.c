@@ -4,15 +4,15 @@
 
 #include "ots.h"
 
-static void describe(struct mkb_ots *ots, unsigned int n, unsigned int w)
+static void set_parameters(struct mkb_ots *ots, unsigned int n, unsigned int w)
 {
 	ots->n = (uint8_t)n;
 	ots->w = (uint8_t)w;
 	ots->step_bits = 8;
 	ots->last = (uint16_t)((1U << w) - 1);
-	ots->message_chains = (uint16_t)((8 * n + w - 1) / w);
+	ots->message_chains = (uint16_t)MKB_WINTERNITZ_MESSAGE_CHAINS(n, w);
 	ots->checksum_chains = 0;
-	for (unsigned int most = (unsigned int)ots->message_chains * ots->last; most; most >>= w) {
+	for (unsigned int checksum = MKB_WINTERNITZ_MAX_CHECKSUM(n, w); checksum; checksum >>= w) {
 		ots->checksum_chains++;
 	}
 }
@@ -22,7 +22,7 @@ static bool parse(struct mkb_ots *ots, uint32_t type)
 {
 	const uint32_t row = type - 1;
 
-	describe(ots, row < 4 ? 32 : 24, 1U << row % 4);
+	set_parameters(ots, row < 4 ? 32 : 24, 1U << row % 4);
 	return row < 8;
 }
 
@@ -33,12 +33,13 @@ static bool parse_gmss(struct mkb_ots *ots, uint32_t type)
 	if (type != MKB_GMSS_TYPE(w, n) || w > 10 || (w & (w - 1)) == 0) {
 		return parse(ots, type);
 	}
-	describe(ots, n, w);
+	set_parameters(ots, n, w);
 	ots->step_bits = 16;
 	return true;
 }
 
-static int position(const struct mkb_ots *ots, struct mkb_digits *digits, unsigned int chain)
+static int winternitz_position(const struct mkb_ots *ots, struct mkb_digits *digits,
+			       unsigned int chain)
 {
 	const unsigned int bit = chain * ots->w;
 	unsigned int digit;
@@ -62,18 +63,6 @@ static int position(const struct mkb_ots *ots, struct mkb_digits *digits, unsign
 	return (int)digit;
 }
 
-#ifdef MKB_ONLY_W
-__attribute__((flatten)) static int only_position(const struct mkb_ots *ots,
-						  struct mkb_digits *digits, unsigned int chain)
-{
-	static const struct mkb_ots only = MKB_ONLY_OTS;
-
-	(void)ots;
-	return position(&only, digits, chain);
-}
-
-const struct mkb_encoding mkb_winternitz = {NULL, only_position, .any_height = false};
-#else
-const struct mkb_encoding mkb_winternitz = {parse, position, .any_height = false};
-#endif
-const struct mkb_encoding mkb_gmss_winternitz = {parse_gmss, position, .any_height = true};
+const struct mkb_encoding mkb_winternitz = {parse, winternitz_position, .any_height = false};
+const struct mkb_encoding mkb_gmss_winternitz = {parse_gmss, winternitz_position,
+						 .any_height = true};

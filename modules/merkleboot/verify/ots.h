@@ -60,19 +60,9 @@ extern const struct mkb_encoding mkb_gmss_winternitz;
 /* z-OTS (Zheng and Simplicio). */
 extern const struct mkb_encoding mkb_znaf;
 
-/* See tiny.h. The checksum's chains are in RFC 8554, 4.1 and SP 800-208, 4.2. */
-#ifdef MKB_ONLY_W
-#define MKB_ONLY_OTS                                                                               \
-	{                                                                                          \
-		.encoding = &mkb_winternitz,                                                       \
-		.message_chains = 8 * MKB_ONLY_N / MKB_ONLY_W,                                     \
-		.last = (1U << MKB_ONLY_W) - 1,                                                    \
-		.checksum_chains = MKB_ONLY_W == 1 ? MKB_ONLY_N / 8 + 5 : 8 / MKB_ONLY_W + 1,      \
-		.w = MKB_ONLY_W,                                                                   \
-		.n = MKB_ONLY_N,                                                                   \
-		.step_bits = 8,                                                                    \
-	}
-#endif
+/* LM-OTS's u (RFC 8554, appendix B), and the largest checksum of that many digits. */
+#define MKB_WINTERNITZ_MESSAGE_CHAINS(n, w) ((8U * (n) + (w) - 1) / (w))
+#define MKB_WINTERNITZ_MAX_CHECKSUM(n, w) (MKB_WINTERNITZ_MESSAGE_CHAINS(n, w) * ((1U << (w)) - 1))
 
 static inline unsigned int mkb_ots_chains(const struct mkb_ots *ots)
 {

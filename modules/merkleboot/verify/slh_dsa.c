@@ -124,7 +124,7 @@ static bool read_node(struct verifier *v, uint32_t node[WORDS])
 }
 
 /* Takes v->node from a leaf of the addressed tree to its root. */
-static bool climb(struct verifier *v, unsigned int leaf, unsigned int tree_height)
+static bool root_from_path(struct verifier *v, unsigned int leaf, unsigned int tree_height)
 {
 	for (unsigned int height = 1; height <= tree_height; height++, leaf /= 2) {
 		uint32_t sibling[WORDS];
@@ -146,7 +146,7 @@ static void add_to_list(struct verifier *v, struct mkb_sha256 *sha)
 }
 
 /* Leaves the FORS public key in v->node (FIPS 205, 8.4). */
-MKB_OWN_FRAME static bool few_time_key(struct verifier *v)
+MKB_OWN_FRAME static bool fors_key_from_signature(struct verifier *v)
 {
 	struct mkb_sha256 sha;
 	bool ok = true;
@@ -160,7 +160,7 @@ MKB_OWN_FRAME static bool few_time_key(struct verifier *v)
 		ok = read_node(v, v->node);
 		if (ok) {
 			mkb_slh_dsa_hash(&v->hash, v->node, 0, leaf, v->node, NULL);
-			ok = climb(v, leaf, v->key.fors_height);
+			ok = root_from_path(v, leaf, v->key.fors_height);
 			add_to_list(v, &sha);
 		}
 	}
@@ -169,7 +169,7 @@ MKB_OWN_FRAME static bool few_time_key(struct verifier *v)
 }
 
 /* Leaves in v->node the leaf that signed v->digits (FIPS 205, 5.3). */
-MKB_OWN_FRAME static bool one_time_key(struct verifier *v)
+MKB_OWN_FRAME static bool wots_key_from_signature(struct verifier *v)
 {
 	struct mkb_sha256 sha;
 	bool ok = true;
@@ -191,14 +191,14 @@ MKB_OWN_FRAME static bool one_time_key(struct verifier *v)
 }
 
 /* Replaces the root in v->digits, which this layer signed, with the root of its own tree. */
-static bool climb_layer(struct verifier *v, unsigned int layer)
+static bool root_from_signature(struct verifier *v, unsigned int layer)
 {
 	mkb_slh_dsa_set_tree(&v->hash, layer, v->choice.tree);
-	if (!one_time_key(v)) {
+	if (!wots_key_from_signature(v)) {
 		return false;
 	}
 	mkb_slh_dsa_set_type(&v->hash, MKB_SLH_DSA_TREE, 0);
-	if (!climb(v, v->choice.leaf, v->key.height)) {
+	if (!root_from_path(v, v->choice.leaf, v->key.height)) {
 		return false;
 	}
 	mkb_put_words(v->digits.packed, v->node, WORDS);
@@ -208,19 +208,19 @@ static bool climb_layer(struct verifier *v, unsigned int layer)
 }
 
 /* The randomizer, a secret and a path for each FORS tree, then each layer's chains and path. */
-static uint32_t size_for(const struct mkb_slh_dsa_key *key)
+static uint32_t signature_size(const struct mkb_slh_dsa_key *key)
 {
 	return N * (1U + key->fors_trees * (1U + key->fors_height) +
 		    key->layers * (MKB_SLH_DSA_CHAINS + key->height));
 }
 
-static mkb_result check(struct verifier *v, const struct mkb_key *raw, const uint8_t *message,
-			size_t message_size)
+static mkb_step_result check_signature(struct verifier *v, const struct mkb_key *raw,
+				       const uint8_t *message, size_t message_size)
 {
 	if (!mkb_slh_dsa_parse_key(&v->key, raw)) {
 		return MKB_ERR_KEY;
 	}
-	if (v->signature->size != size_for(&v->key)) {
+	if (v->signature->size != signature_size(&v->key)) {
 		return MKB_ERR_SIGNATURE;
 	}
 	v->position = 0;
@@ -233,12 +233,12 @@ static mkb_result check(struct verifier *v, const struct mkb_key *raw, const uin
 	}
 	mkb_slh_dsa_hash_init(&v->hash, v->key.seed);
 	mkb_slh_dsa_set_tree(&v->hash, 0, v->choice.tree);
-	if (!few_time_key(v)) {
+	if (!fors_key_from_signature(v)) {
 		return MKB_ERR_READ;
 	}
 	mkb_put_words(v->digits.packed, v->node, WORDS);
 	for (unsigned int layer = 0; layer < v->key.layers; layer++) {
-		if (!climb_layer(v, layer)) {
+		if (!root_from_signature(v, layer)) {
 			return MKB_ERR_READ;
 		}
 	}
@@ -252,10 +252,10 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 			 const struct mkb_source *signature)
 {
 	struct verifier v;
-	mkb_result error;
+	mkb_step_result error;
 
 	v.signature = signature;
-	error = check(&v, raw, message, message_size);
+	error = check_signature(&v, raw, message, message_size);
 	return error == MKB_NO_ERROR ? mkb_confirm_root(v.digits.packed, v.key.root, N)
 				     : mkb_error(error);
 }

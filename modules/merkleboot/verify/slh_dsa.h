@@ -11,7 +11,7 @@
 #include "slh_dsa_hash.h"
 #include "xmss.h"
 
-#define MKB_SLH_DSA_CHAINS (8 * MKB_SLH_DSA_WORDS + MKB_XMSS_CHECKSUM_DIGITS)
+#define MKB_SLH_DSA_CHAINS MKB_XMSS_CHAINS(MKB_SLH_DSA_WORDS)
 
 /* A public key, checked and taken apart. The pointers lead into its raw bytes. */
 struct mkb_slh_dsa_key {

@@ -10,7 +10,7 @@
 
 MKB_OWN_FRAME mkb_result mkb_error(mkb_result result)
 {
-	return result & (sizeof(result) > 1 ? 0xFF : 0x1F);
+	return result & 0xFF;
 }
 
 MKB_OWN_FRAME bool mkb_is_ok(mkb_result result)

@@ -13,6 +13,9 @@
 
 #include <merkleboot/verify.h>
 
+/* What such a step reports: MKB_NO_ERROR or one of MKB_ERR_*. */
+typedef unsigned int mkb_step_result;
+
 #define MKB_NO_ERROR 0U
 
 /* Returns an error as it is. Anything else comes back as some value other than MKB_OK. */

@@ -4,7 +4,6 @@
 
 #include "scheme.h"
 
-#ifndef MKB_TINY
 bool mkb_source_read(const struct mkb_source *source, mkb_offset position, void *buffer,
 		     size_t size)
 {
@@ -15,7 +14,6 @@ bool mkb_source_read(const struct mkb_source *source, mkb_offset position, void 
 	       source->read == again->read &&
 	       source->read(source->context, source->offset + position, buffer, size) == 0;
 }
-#endif
 
 int mkb_read_memory(const void *context, mkb_offset offset, void *buffer, size_t size)
 {

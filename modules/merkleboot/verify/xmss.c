@@ -84,7 +84,7 @@ void mkb_xmss_add_checksum(struct mkb_xmss_digits *digits, unsigned int words)
 }
 
 /* The index, the randomizer, then for each layer a node for each chain and a path. */
-static uint32_t size_for(const struct mkb_xmss_key *key)
+static uint32_t signature_size(const struct mkb_xmss_key *key)
 {
 	const uint32_t nodes = 1 + key->layers * (mkb_xmss_chains(key->words) + key->height);
 
@@ -95,7 +95,7 @@ static mkb_offset counter_offset(const struct mkb_key *raw)
 {
 	struct mkb_xmss_key key;
 
-	return mkb_xmss_parse_key(&key, raw) ? size_for(&key) : 0;
+	return mkb_xmss_parse_key(&key, raw) ? signature_size(&key) : 0;
 }
 
 /* One struct, so that helpers need one pointer and the frame few spilled registers. */
@@ -128,11 +128,12 @@ static bool read_node(struct verifier *v, uint32_t node[8])
 }
 
 /* Reads the index and the randomizer, and leaves the message's digest in v->digits. */
-MKB_OWN_FRAME static mkb_result start(struct verifier *v, const uint8_t *message, size_t size)
+MKB_OWN_FRAME static mkb_step_result digest_message(struct verifier *v, const uint8_t *message,
+						    size_t size)
 {
 	uint8_t *bytes = (uint8_t *)v->node;
 
-	if (v->signature->size != size_for(&v->key)) {
+	if (v->signature->size != signature_size(&v->key)) {
 		return MKB_ERR_SIGNATURE;
 	}
 	v->position = 0;
@@ -149,8 +150,11 @@ MKB_OWN_FRAME static mkb_result start(struct verifier *v, const uint8_t *message
 		       : MKB_ERR_HASH;
 }
 
-/* Replaces the first n bytes of v->digits, which this layer signed, with the root of its tree. */
-static bool climb_layer(struct verifier *v, unsigned int layer)
+/*
+ * Replaces the first n bytes of v->digits, which this layer signed, with the root of its tree:
+ * XMSS_rootFromSig (RFC 8391, 4.1.10).
+ */
+static bool root_from_signature(struct verifier *v, unsigned int layer)
 {
 	uint32_t leaf = (uint32_t)v->index & ((UINT32_C(1) << v->key.height) - 1);
 
@@ -181,18 +185,19 @@ static bool climb_layer(struct verifier *v, unsigned int layer)
 	return true;
 }
 
-static mkb_result check(struct verifier *v, const struct mkb_key *raw, const uint8_t *message,
-			size_t message_size)
+static mkb_step_result check_signature(struct verifier *v, const struct mkb_key *raw,
+				       const uint8_t *message, size_t message_size)
 {
-	const mkb_result error =
-		mkb_xmss_parse_key(&v->key, raw) ? start(v, message, message_size) : MKB_ERR_KEY;
+	const mkb_step_result error = mkb_xmss_parse_key(&v->key, raw)
+					      ? digest_message(v, message, message_size)
+					      : MKB_ERR_KEY;
 
 	if (error != MKB_NO_ERROR) {
 		return error;
 	}
 	mkb_xmss_hash_init(&v->hash, v->key.seed, v->key.words);
 	for (unsigned int layer = 0; layer < v->key.layers; layer++) {
-		if (!climb_layer(v, layer)) {
+		if (!root_from_signature(v, layer)) {
 			return MKB_ERR_READ;
 		}
 	}
@@ -209,10 +214,10 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 			 const struct mkb_source *signature)
 {
 	struct verifier v;
-	mkb_result error;
+	mkb_step_result error;
 
 	v.signature = signature;
-	error = check(&v, raw, message, message_size);
+	error = check_signature(&v, raw, message, message_size);
 	return error == MKB_NO_ERROR
 		       ? mkb_confirm_root(v.digits.packed, v.key.root, 4U * v.key.words)
 		       : mkb_error(error);

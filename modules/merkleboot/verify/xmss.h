@@ -9,6 +9,8 @@
 #include "xmss_hash.h"
 
 #define MKB_XMSS_CHECKSUM_DIGITS 3U
+/* WOTS+'s len for w = 16 and n = 4 * words (RFC 8391, 3.1.1). */
+#define MKB_XMSS_CHAINS(words)   (8 * (words) + MKB_XMSS_CHECKSUM_DIGITS)
 
 /* A public key, checked and taken apart. The pointers lead into its raw bytes. */
 struct mkb_xmss_key {
@@ -38,7 +40,7 @@ MKB_MUST_CHECK bool mkb_xmss_parse_key(struct mkb_xmss_key *key, const struct mk
 
 static inline unsigned int mkb_xmss_chains(unsigned int words)
 {
-	return 8 * words + MKB_XMSS_CHECKSUM_DIGITS;
+	return MKB_XMSS_CHAINS(words);
 }
 
 /* Starts H_msg (RFC 8391, 4.1.9); the message comes next. */

@@ -26,43 +26,6 @@ static void prf(struct mkb_xmss_hash *hash, uint8_t out[MKB_SHA256_SIZE], uint32
 	keyed_hash(hash, out, MKB_XMSS_PRF, hash->seed, out, 32);
 }
 
-#ifdef MKB_TINY
-
-MKB_OWN_FRAME static void hash_nodes(const struct mkb_xmss_hash *hash, uint8_t key[MKB_SHA256_SIZE],
-				     const uint32_t *first, const uint32_t *second)
-{
-	const size_t n = 4U * hash->words;
-	struct mkb_sha256 sha;
-
-	mkb_xmss_stream(&sha, second == NULL ? MKB_XMSS_F : MKB_XMSS_H, hash->words);
-	mkb_sha256_update(&sha, key, n);
-	mkb_sha256_update(&sha, (const uint8_t *)first, n);
-	mkb_sha256_update(&sha, (const uint8_t *)second, second == NULL ? 0 : n);
-	mkb_sha256_finish(&sha, key);
-}
-
-/* As below, in less RAM: a verifier has no more use for the nodes, so they are masked in place. */
-static void masked_hash(struct mkb_xmss_hash *hash, uint32_t out[8], const uint32_t *first,
-			const uint32_t *second)
-{
-	uint8_t bytes[MKB_SHA256_SIZE];
-
-	for (uint8_t i = 0; i < (second == NULL ? 1 : 2); i++) {
-		uint32_t *node = (uint32_t *)(i == 0 ? first : second);
-
-		prf(hash, bytes, i + 1U);
-		mkb_put_words((uint8_t *)node, node, 8);
-		for (uint8_t j = 0; j < sizeof(bytes); j++) {
-			((uint8_t *)node)[j] ^= bytes[j];
-		}
-	}
-	prf(hash, bytes, 0);
-	hash_nodes(hash, bytes, first, second);
-	mkb_get_words(out, bytes, 8);
-}
-
-#else
-
 /* F of one node, or H of two: each is masked, and the key is PRF's first output. */
 static void masked_hash(struct mkb_xmss_hash *hash, uint32_t out[8], const uint32_t *first,
 			const uint32_t *second)
@@ -84,8 +47,6 @@ static void masked_hash(struct mkb_xmss_hash *hash, uint32_t out[8], const uint3
 	keyed_hash(hash, key, count == 1 ? MKB_XMSS_F : MKB_XMSS_H, key, input, size);
 	mkb_get_words(out, key, 8);
 }
-
-#endif /* MKB_TINY */
 
 void mkb_xmss_hash_init(struct mkb_xmss_hash *hash, const uint8_t *seed, unsigned int words)
 {

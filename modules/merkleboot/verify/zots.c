@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * z-OTS: a digit stands for one non-zero digit of the digest's z-NAF and the zeros above it, and
- * counts the verifier's steps. Short runs of zeros are the common ones, so digits are mostly small.
+ * z-OTS (Zheng and Simplicio, "z-OTS: a one-time hash-based digital signature scheme with fast
+ * verification", sections III and IV).
+ *
+ * A digit stands for one non-zero digit of the digest's z-NAF and the zeros above it, and counts
+ * the verifier's steps. Short runs of zeros are the common ones, so digits are mostly small.
  */
 
 #include "lms.h"
@@ -74,7 +77,7 @@ static unsigned int next_digit(const struct mkb_ots *ots, struct mkb_digits *dig
 	return (zeros << (ots->z - 1)) + (value >> 1);
 }
 
-static int position(const struct mkb_ots *ots, struct mkb_digits *digits, unsigned int chain)
+static int znaf_position(const struct mkb_ots *ots, struct mkb_digits *digits, unsigned int chain)
 {
 	unsigned int digit = 0;
 
@@ -102,7 +105,7 @@ static int position(const struct mkb_ots *ots, struct mkb_digits *digits, unsign
 	return (int)(ots->last - digit);
 }
 
-const struct mkb_encoding mkb_znaf = {parse, position, .any_height = false};
+const struct mkb_encoding mkb_znaf = {parse, znaf_position, .any_height = false};
 
 static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size_t message_size,
 			 const struct mkb_source *signature)

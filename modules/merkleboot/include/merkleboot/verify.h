@@ -28,18 +28,10 @@ extern "C" {
 #endif
 
 /** MKB_OK or one of MKB_ERR_*. Later releases may add errors. */
-#ifdef MKB_TINY
-typedef uint8_t mkb_result;
-#else
 typedef uint32_t mkb_result;
-#endif
 
-/** A position or a length in a source. MKB_TINY is for apps/loader only. */
-#if defined(MKB_TINY) && defined(__AVR__) && !defined(__AVR_HAVE_ELPM__)
-typedef uint16_t mkb_offset;
-#else
+/** A position or a length in a source. */
 typedef uint32_t mkb_offset;
-#endif
 
 /** Success. No cleared, saturated or off-by-one register holds this value. */
 #define MKB_OK             ((mkb_result)UINT32_C(0x5AC3A63C))
