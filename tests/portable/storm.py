@@ -17,13 +17,12 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from faults import NO_SPACE, REFUSED, before_disk_call, die, fork, limit_files, wait
+from faults import NO_SPACE, PAGE, REFUSED, before_disk_call, die, fork, limit_files, wait
 from support import RAW_OPTIONS
 
 import merkleboot
 
 SIGNERS = 16
-PAGE = 4096
 
 
 def sign(name):

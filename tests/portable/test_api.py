@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: Apache-2.0
 """The library, through its public names alone."""
 
+import inspect
 import re
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
+from typing import get_type_hints
 
 import pytest
 from support import RAW_OPTIONS
@@ -58,6 +61,62 @@ def test_each_failure_has_its_exception(workdir):
             call()
         assert type(caught.value) is error
     sign("locked", passphrase={Path("locked"): "words"}.get)
+
+
+PARTITION = {"size": 0x8000, "sector_size": 4096, "write_size": 4, "erased_value": 255}
+NUMBERS = {
+    "count": (2, lambda n: merkleboot.split_key("key", "new", n)),
+    "to": (100, lambda n: merkleboot.advance_key("key", to=n)),
+    "effort": (1, lambda n: sign_raw(effort=n)),
+    "max_size": (0x8000, lambda n: sign_raw(effort=0, max_size=n)),
+    **{
+        name: (
+            value,
+            lambda n, name=name: merkleboot.provision("gmss", "new", **PARTITION | {name: n}),
+        )
+        for name, value in (PARTITION | {"hex_address": 0x1000}).items()
+    },
+}
+
+
+def sign_raw(**options):
+    merkleboot.sign_image("key", "app.bin", "new", imgtool_options=RAW_OPTIONS, **options)
+
+
+class Index:
+    """An integer that is no int, like NumPy's."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return self.value
+
+
+@pytest.mark.parametrize("name", NUMBERS)
+def test_a_number_that_is_no_integer_changes_nothing(cli, name):
+    good, call = NUMBERS[name]
+    merkleboot.generate_key("gmss", "gmss-m24-h2w2-h2w2")
+    before = cli.snapshot()
+    floats = [] if name == "max_size" else [float(good), good + 0.5]
+    for bad in (True, False, str(good), float("nan"), Fraction(good), *floats):
+        with pytest.raises(merkleboot.UsageError, match=f"{name} must be an integer"):
+            call(bad)
+    assert cli.snapshot() == before
+    call(Index(good))
+    assert cli.snapshot() != before
+
+
+def test_every_numeric_argument_is_tried():
+    functions = filter(inspect.isfunction, map(vars(merkleboot).get, merkleboot.__all__))
+    hints = [hint for function in functions for hint in get_type_hints(function).items()]
+    assert {name for name, kind in hints if kind in (int, int | None)} == NUMBERS.keys()
+
+
+def test_a_size_limit_may_be_a_float(workdir):
+    with pytest.raises(merkleboot.MerklebootError, match="1000"):
+        sign_raw(effort=0, max_size=1e3)
+    sign_raw(effort=0, max_size=1e5)
 
 
 def peak_memory(*arguments):

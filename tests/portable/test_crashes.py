@@ -11,25 +11,49 @@ import warnings
 from pathlib import Path
 
 import pytest
-from faults import REFUSED, before_disk_call, die, fork, limit_files, wait
+from faults import (
+    INTERRUPTED,
+    REFUSED,
+    before_disk_call,
+    ctrl_c,
+    die,
+    forget_records,
+    fork,
+    in_quick_folder,
+    limit_files,
+    terminate,
+    wait,
+)
 from support import SMALL_TYPES
 
 import merkleboot
 
 STORM = (sys.executable, Path(__file__).with_name("storm.py"))
+IN_NAMESPACE = ("unshare", "--map-root-user", "--mount")
+GMSS = "gmss-m24-h2w2-h2w2"
 
 
+@pytest.mark.slow
 def test_sixteen_signers_for_500_rounds_on_a_disk_that_fills(tmp_path):
     mount = 'mount -t tmpfs -o size=96m tmpfs "$0" && exec "$@"'
-    on_small_disk = ("unshare", "--map-root-user", "--mount", "sh", "-c", mount, tmp_path)
+    on_small_disk = (*IN_NAMESPACE, "sh", "-c", mount, tmp_path)
     if subprocess.run([*on_small_disk, "true"]).returncode:
         warnings.warn("no mount namespace: a file size limit is the only full disk", stacklevel=1)
         on_small_disk = ()
     subprocess.run([*on_small_disk, *STORM, tmp_path, "xmssmt-sha2_20/4_192", "500"], check=True)
 
 
-def test_sixteen_signers_on_a_gmss_key(tmp_path):
-    subprocess.run([*STORM, tmp_path, "gmss-m24-h8w2-h2w2-h2w2", "100"], check=True)
+@pytest.mark.slow
+def test_sixteen_signers_on_a_gmss_key():
+    with in_quick_folder() as folder:
+        subprocess.run([*STORM, folder, "gmss-m24-h8w2-h2w2-h2w2", "100"], check=True)
+
+
+def test_split_and_provision_lose_nothing_on_any_nearly_full_disk(tmp_path):
+    if subprocess.run([*IN_NAMESPACE, "mount", "-t", "tmpfs", "tmpfs", tmp_path]).returncode:
+        pytest.skip("no mount namespace")
+    script = Path(__file__).with_name("full_disks.py")
+    subprocess.run([*IN_NAMESPACE, sys.executable, script, tmp_path], check=True)
 
 
 def test_two_copies_at_once_never_share_an_index(workdir):
@@ -45,27 +69,30 @@ def test_two_copies_at_once_never_share_an_index(workdir):
     assert len({path.read_bytes()[:4] for path in workdir.glob("*.sig")}) == 10
 
 
-def at_every_disk_call(fault, new_machine, work, start=None):
-    """Yield after each interrupted run of `work`, in a fresh folder with a copy of `start` as k."""
-    home = Path.cwd()
-    for number in itertools.count():
-        new_machine()
-        (home / str(number)).mkdir()
-        os.chdir(home / str(number))
-        if start:
-            shutil.copy(home / start, "k")
+def at_every_disk_call(fault, work, key_type=None, step=1):
+    """Yield after each interrupted run of `work`, in a fresh folder with such a key as k."""
+    with in_quick_folder() as home:
+        if key_type:
+            merkleboot.generate_key("start", key_type)
+        for number in itertools.count(step=step):
+            forget_records()
+            (home / str(number)).mkdir()
+            os.chdir(home / str(number))
+            if key_type:
+                shutil.copy(home / "start", "k")
 
-        def run(number=number):
-            before_disk_call(number, lambda: ((home / "reached").mkdir(), fault()))
-            work()
+            def run(number=number):
+                before_disk_call(number, lambda: ((home / "reached").mkdir(), fault()))
+                work()
 
-        end = wait(fork(run))
-        assert end in (0, REFUSED, -signal.SIGKILL)
-        yield
-        if not (home / "reached").exists():
-            assert (end, number > 10) == (0, True)
-            return
-        (home / "reached").rmdir()
+            end = wait(fork(run))
+            assert end in (0, REFUSED, INTERRUPTED, -signal.SIGKILL, -signal.SIGTERM)
+            yield end
+            shutil.rmtree(home / str(number))
+            if not (home / "reached").exists():
+                assert (end, number > 10) == (0, True)
+                return
+            (home / "reached").rmdir()
 
 
 def usable_ranges():
@@ -80,43 +107,63 @@ def usable_ranges():
     return found
 
 
-each_fault = pytest.mark.parametrize("fault", [die, limit_files])
-
-
-@each_fault
-@pytest.mark.parametrize("key_type", SMALL_TYPES[1:3])
-def test_interrupted_keygen_leaves_a_whole_key_or_none(workdir, new_machine, fault, key_type):
-    for _ in at_every_disk_call(fault, new_machine, lambda: merkleboot.generate_key("k", key_type)):
+@pytest.mark.parametrize("fault", [die, limit_files])
+@pytest.mark.parametrize(
+    "key_type", [pytest.param(SMALL_TYPES[1], marks=pytest.mark.slow), SMALL_TYPES[2]]
+)
+def test_interrupted_keygen_leaves_a_whole_key_or_none(fault, key_type):
+    for _ in at_every_disk_call(fault, lambda: merkleboot.generate_key("k", key_type)):
         assert usable_ranges().keys() == ({"k"} if Path("k").exists() else set())
         if Path("k").exists():
-            merkleboot.sign_blob("k", "../app.bin", "signature")
+            merkleboot.sign_blob("k", __file__, "signature")
+
+
+each_fault = pytest.mark.parametrize("fault", [die, limit_files, ctrl_c, terminate])
+each_step = pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
+
+
+def split():
+    merkleboot.split_key("k", "new", 8)
+
+
+def provision(target="flash.bin", **options):
+    options = {"size": 1 << 16, "sector_size": 4096, "write_size": 4} | options
+    merkleboot.provision("k", target, **options)
 
 
 @each_fault
-def test_interrupted_split_never_leaves_an_index_in_two_files(workdir, new_machine, fault):
-    merkleboot.generate_key("start", "lms-sha256_m24_h5_w1")
+@each_step
+def test_interrupted_split_loses_nothing_and_never_leaves_an_index_in_two_files(fault, step):
     outcomes = set()
-    for _ in at_every_disk_call(
-        fault, new_machine, lambda: merkleboot.split_key("k", "new", 8), "start"
-    ):
-        outcomes.add(tuple(sorted(usable_ranges().items())))
+    for end in at_every_disk_call(fault, split, "lms-sha256_m24_h5_w1", step):
+        found = usable_ranges()
         assert not merkleboot.key_status("k")["stale"]
-    assert outcomes == {
-        (("k", range(32)),),
-        (("k", range(8, 32)),),
-        (("k", range(8, 32)), ("new", range(8))),
-    }
+        own, others = found.pop("k"), [*found.values()]
+        assert (own, others) in [(range(32), []), (range(8, 32), []), (range(8, 32), [range(8)])]
+        outcomes.add((own.start, Path("new").exists()))
+        if not Path("new").exists():
+            assert end != 0
+            split()
+        assert usable_ranges() == {"k": range(8, 32), "new": range(8)}
+        assert not any(Path().glob(".*"))
+    unfinished = {(8, False)} if fault in (die, limit_files) else set()
+    assert outcomes == {(0, False), (8, True), *unfinished}
 
 
 @each_fault
-def test_interrupted_provisioning_never_leaves_two_signers(workdir, new_machine, fault):
-    def provision():
-        merkleboot.provision("k", "flash.bin", size=1 << 16, sector_size=4096, write_size=4)
-
-    merkleboot.generate_key("start", "gmss-m24-h2w2-h2w2")
-    outcomes = set()
-    for _ in at_every_disk_call(fault, new_machine, provision, "start"):
+@each_step
+def test_interrupted_provisioning_loses_nothing_and_never_leaves_two_signers(fault, step):
+    outcomes, images = set(), set()
+    for _ in at_every_disk_call(fault, provision, GMSS, step):
         others = [path for path in Path().iterdir() if not path.name.startswith("k")]
-        has_image = any(any(path.read_bytes()) for path in others)
-        outcomes.add((merkleboot.key_status("k")["remaining"], has_image))
-    assert outcomes == {(16, False), (0, False), (0, True)}
+        remaining = merkleboot.key_status("k")["remaining"]
+        assert sum(any(path.read_bytes()) for path in others) <= (remaining == 0)
+        outcomes.add((remaining, Path("flash.bin").exists()))
+        if not Path("flash.bin").exists():
+            provision()
+        images.add(Path("flash.bin").read_bytes())
+        Path("flash.bin").unlink()
+        with pytest.raises(merkleboot.ExhaustedKeyError, match="moved to a device"):
+            provision()
+    unfinished = {(0, False)} if fault in (die, limit_files) else set()
+    assert (outcomes, len(images)) == ({(16, False), (0, True), *unfinished}, 1)

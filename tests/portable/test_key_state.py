@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import xmss_model
+from faults import in_quick_folder
 from support import FIXTURES, RAW_OPTIONS, set_next_index, sql, used
 
 import images
@@ -50,8 +51,13 @@ def test_keygen_loses_a_race_for_the_name(cli, workdir, monkeypatch):
     assert list(workdir.glob(".*")) == []
 
 
+@pytest.mark.slow
 def test_a_keys_whole_life_reloaded_at_each_signature(workdir):
-    path = workdir / "short"
+    with in_quick_folder():
+        whole_life(Path(shutil.copy(workdir / "short", ".")))
+
+
+def whole_life(path):
     public = KeyFile(path).public
     for leaf in range(1024):
         message = str(leaf).encode()
@@ -106,7 +112,7 @@ def test_same_input_gets_the_logged_signature_even_when_exhausted(cli, workdir, 
 
 def test_another_effort_reuses_the_signature_and_says_so(cli, workdir):
     cli(*SIGN)
-    again = [*COMMAND, *SIGN[:-1], "again.bin", "--effort", "0"]
+    again = [*COMMAND, *SIGN[:4], "0", *SIGN[5:-1], "again.bin"]
     result = subprocess.run(again, capture_output=True, text=True, check=True)
     assert result.stderr == "merkleboot: key: reusing the signature made at effort 4\n"
     assert (workdir / "again.bin").read_bytes() == (workdir / "out.bin").read_bytes()

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 """The library: each command as a function. See docs/python-api.md."""
 
+import math
+import operator
 import os
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -10,6 +12,7 @@ from typing import Literal, ParamSpec, TypeVar
 from . import (
     blobs,
     describe,
+    handover,
     image_signing,
     imgtool_bridge,
     keys,
@@ -36,6 +39,20 @@ def _paths(given: Files) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [*map(Path, given)]
 
 
+def _integer(name: str, value: int) -> int:
+    """Refuse even a whole float: it has too few bits for an index, and may be whole by luck."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise UsageError(f"{name} must be an integer, not {value!r}")
+    return operator.index(value)
+
+
+def _size_limit(name: str, value: int | None) -> int | None:
+    """A limit is only compared with, so a float serves."""
+    if value is None or (isinstance(value, float) and not math.isnan(value)):
+        return value
+    return _integer(name, value)
+
+
 def _own_errors(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def wrapper(*arguments: P.args, **options: P.kwargs) -> T:
@@ -48,9 +65,11 @@ def _own_errors(function: Callable[P, T]) -> Callable[P, T]:
 
 
 @_own_errors
-def generate_key(key: File, key_type: str, *, passphrase: Passphrase = None) -> None:
+def generate_key(
+    key: File, key_type: str, *, passphrase: Passphrase = None, images_only: bool = False
+) -> None:
     """Make a private key file, with its seeds encrypted if there is a passphrase."""
-    signing.generate_key(Path(key), keytypes.by_name(key_type), passphrase)
+    signing.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
 
 
 @_own_errors
@@ -77,6 +96,7 @@ def sign_image(
     passphrase: Passphrase = None,
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
+    effort, max_size = _integer("effort", effort), _size_limit("max_size", max_size)
     if not 0 <= effort <= signing.MAX_EFFORT:
         raise UsageError(f"the effort must be from 0 to {signing.MAX_EFFORT}")
     image_signing.sign_image(
@@ -121,7 +141,9 @@ def image_info(image: File) -> ImageInfo:
 @_own_errors
 def key_status(key: File) -> KeyStatus:
     """Say what a key file has used and has left."""
-    return describe.key_status(keys.load_private(Path(key)))
+    loaded = keys.load_private(Path(key))
+    handover.warn_of_unfinished(loaded)
+    return describe.key_status(loaded)
 
 
 @_own_errors
@@ -135,13 +157,13 @@ def advance_key(
     key: File, *, to: int = 0, after: Files = (), passphrase: Passphrase = None
 ) -> None:
     """Move an older copy past this machine's record, past `after`, and at least to index `to`."""
-    ranges.advance(keys.load_private(Path(key), passphrase), to, _paths(after))
+    ranges.advance(keys.load_private(Path(key), passphrase), _integer("to", to), _paths(after))
 
 
 @_own_errors
 def split_key(key: File, target: File, count: int) -> None:
     """Move at least `count` unused indices into a new key file."""
-    ranges.split(keys.load_private(Path(key)), Path(target), count)
+    ranges.split(keys.load_private(Path(key)), Path(target), _integer("count", count))
 
 
 @_own_errors
@@ -157,7 +179,13 @@ def provision(
     passphrase: Passphrase = None,
 ) -> None:
     """Move a GMSS key into the image of a flash partition. The key file never signs again."""
-    partition = provisioning.Partition(size, sector_size, write_size, erased_value, hex_address)
+    partition = provisioning.Partition(
+        _integer("size", size),
+        _integer("sector_size", sector_size),
+        _integer("write_size", write_size),
+        _integer("erased_value", erased_value),
+        None if hex_address is None else _integer("hex_address", hex_address),
+    )
     provisioning.provision(keys.load_private(Path(key), passphrase), Path(target), partition)
 
 

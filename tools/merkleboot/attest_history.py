@@ -57,11 +57,11 @@ class History:
 
     @contextmanager
     def _locked(self) -> Iterator[sqlite3.Connection]:
-        with database.connect(self._path, ROLE, "rwc") as db:
-            db.execute("BEGIN IMMEDIATE")
+        with database.transaction(self._path, ROLE, write=True, create=True) as db:
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for statement in [*database.stamp(*STAMP), TABLE]:
                     db.execute(statement)
             database.check_stamp(db, self._path, ROLE, *STAMP)
             yield db
-            db.execute("COMMIT")
+            if db.total_changes:
+                db.commit()

@@ -43,11 +43,15 @@ def types() -> None:
     is_flag=True,
     help=f"Encrypt the seeds under a passphrase, from a prompt or {PASSPHRASE_VARIABLE}.",
 )
-def keygen(key: Path, type_name: str, encrypted: bool) -> None:
+@click.option(
+    "--images-only",
+    is_flag=True,
+    help="Never sign a blob, whose signature can pass for an image's. For a bootloader's keys.",
+)
+def keygen(key: Path, type_name: str, encrypted: bool, images_only: bool) -> None:
     """Make a private key file. Copy only an SLH-DSA one: the others record spent leaves."""
-    api.generate_key(
-        key, type_name, passphrase=partial(ask_passphrase, twice=True) if encrypted else None
-    )
+    passphrase = partial(ask_passphrase, twice=True) if encrypted else None
+    api.generate_key(key, type_name, passphrase=passphrase, images_only=images_only)
 
 
 @click.command()

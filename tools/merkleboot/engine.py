@@ -52,7 +52,7 @@ class TreeEngine(Engine):
         signer = signer_class(key_type).fresh(key_type)
         rows = signer.build_rows(Tree.top(key_type))
         store.add(Tree.top(key_type), rows)
-        layers.plant(signer, store)
+        layers.build_first_trees(signer, store)
         return signer.public_with_root(rows[-1]), signer.secret
 
     def check(self, update: Update) -> None:

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Reading within a limit, and writing all or nothing."""
+"""Reading within a limit, and writing all or nothing.
+
+Any file that a user names may be a key file in use, so it is opened here and nowhere else.
+"""
 
 import codecs
 import os
@@ -7,11 +10,13 @@ import re
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 
 from asn1crypto import parser
 
+from . import journal, locks
 from .errors import MerklebootError
 
 MIB = 1 << 20
@@ -28,11 +33,26 @@ _PRIVATE_KEY_FIELDS = (
 )
 
 
+def _read_up_to(file: FileIO, size: int) -> bytes:
+    # One read of a pipe may return less, and each first reserves all that it may return.
+    step = max(os.fstat(file.fileno()).st_size, MIB)
+    pieces = []
+    while size and (piece := file.read(min(size, step))):
+        pieces.append(piece)
+        size, step = size - len(piece), MIB
+    return b"".join(pieces)
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Return the first bytes of a file of any size."""
+    with locks.opened(path) as file:
+        return _read_up_to(file, size)
+
+
 def read(path: Path, limit: int = MAX_FILE_SIZE) -> bytes:
-    with path.open("rb") as file:
+    with locks.opened(path) as file:
         if os.fstat(file.fileno()).st_size <= limit:
-            # A pipe has no size to ask for, and read() first reserves all that it may return.
-            data = file.read() if path.is_file() else file.read(limit + 1)
+            data = _read_up_to(file, limit + 1)
             if len(data) <= limit:
                 return data
     raise MerklebootError(f"{path}: larger than the limit of {limit // MIB} MiB")
@@ -49,8 +69,7 @@ def read_lines(path: Path, what: str, limit: int = MIB) -> list[str]:
 def is_database(path: Path) -> bool:
     """Tell a private key file, which is an SQLite database, from every other input."""
     magic = b"SQLite format 3\0"
-    with path.open("rb") as file:
-        return file.read(len(magic)) == magic
+    return read_start(path, len(magic)) == magic
 
 
 def _is_private_key(data: bytes) -> bool:
@@ -71,8 +90,13 @@ def _is_private_key(data: bytes) -> bool:
     return outer == _SEQUENCE and any(tags[: len(start)] == start for start in _PRIVATE_KEY_FIELDS)
 
 
-def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
-    """Refuse, before any work, a path that cannot be written or would destroy a key or `keep`."""
+def _check_replaceable(path: Path, keep: Iterable[Path] = ()) -> None:
+    real = Path(os.path.realpath(path))
+    for suffix in journal.SUFFIXES:
+        if real.name.lower().endswith(suffix):
+            owner = real.parent / real.name[: -len(suffix)]
+            if owner.is_file() and is_database(owner):
+                raise MerklebootError(f"{path}: that name is kept for the journal of {owner.name}")
     if path.exists():
         if not path.is_file():
             raise MerklebootError(f"{path}: not a regular file")
@@ -80,8 +104,13 @@ def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
             raise MerklebootError(f"{path}: the output would overwrite a key or an input")
         if path.stat().st_size <= MIB and _is_private_key(read(path)):
             raise MerklebootError(f"{path}: the output would overwrite a private key")
+
+
+def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
+    """Refuse, before any work, a path that cannot be written or would destroy a key or `keep`."""
+    _check_replaceable(path, keep)
     try:
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
     except OSError as error:
         raise MerklebootError(f"{path}: cannot be written: {error.strerror}") from error
 
@@ -89,7 +118,32 @@ def check_output(path: Path, keep: Iterable[Path] = ()) -> None:
 def check_new(path: Path) -> None:
     if os.path.lexists(path):
         raise MerklebootError(f"{path}: exists already, and a new key never overwrites a file")
+    for suffix in journal.SUFFIXES:
+        if os.path.lexists(other := journal.beside(path, suffix)):
+            raise MerklebootError(
+                f"{path}: {other.name} would be taken for its journal; move that to the file"
+                " that had this name, or delete it if that file is gone"
+            )
     check_output(path)
+
+
+def count_names(path: Path) -> int:
+    """Count a file's hard links, after removing the one that an interrupted creating() leaves."""
+    if path.stat().st_nlink > 1:
+        for draft in path.parent.glob(DRAFT_NAME):
+            with suppress(FileNotFoundError):
+                if draft != path and draft.samefile(path):
+                    draft.unlink()
+    return path.stat().st_nlink
+
+
+def sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
@@ -115,19 +169,15 @@ def creating(path: Path) -> Iterator[Path]:
             yield draft
             # Unlike a rename, a link does not replace.
             os.link(draft, path)
-        if os.name == "posix":
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        sync_folder(path.parent)
     except OSError as error:
         raise MerklebootError(f"{path}: cannot be created: {error.strerror}") from error
 
 
-def fill(draft: Path, data: bytes) -> None:
-    """Write over the start of a file, in the space that it has already."""
+def fill(draft: Path, data: bytes, offset: int = 0) -> None:
+    """Write over a part of a file, in the space that it has already."""
     with draft.open("r+b") as file:
+        file.seek(offset)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
@@ -138,6 +188,8 @@ def write(path: Path, data: bytes) -> None:
     try:
         with _draft_beside(target, 0o666) as draft:
             fill(draft, data)
+            # A key may have taken the name since check_output().
+            _check_replaceable(path)
             draft.replace(target)
     except OSError as error:
         raise MerklebootError(f"{path}: cannot be written: {error.strerror}") from error

@@ -2,16 +2,19 @@
 """A private key file in use. Every change to its index goes through Update.commit()."""
 
 import dataclasses
+import hashlib
+import itertools
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict
 
-from . import database, keyformat, record
+from . import database, keyformat, locks, record
 from .database import index_from, index_text
 from .errors import DamagedKeyError, ExhaustedKeyError, MerklebootError, StaleKeyError
 from .keyformat import KeyRow
@@ -19,6 +22,8 @@ from .treestore import TreeStore
 from .vault import Passphrase, Vault
 
 Kind = Literal["image", "blob", "advance", "split", "provision"]
+
+logger = logging.getLogger(__name__)
 
 
 class Purpose(NamedTuple):
@@ -41,13 +46,30 @@ class LogEntry(TypedDict):
     signed: bool
 
 
+class Handover(NamedTuple):
+    """Indices that have left the file, for a draft that may not have its name yet."""
+
+    # The draft's name, in the target's folder.
+    draft: str
+    target: Path
+    # The words of the command that finishes it.
+    command: str
+    end: int
+    # What the draft still lacks to be of any use, and where that goes.
+    position: int
+    missing: bytes
+
+
 class KeyFile:
     """Each method is one transaction, so any number of processes may share the file."""
 
     def __init__(self, path: Path, passphrase: Passphrase = None) -> None:
         self.path = path
         self._passphrase = passphrase
-        with self._transaction() as db:
+        # A symbolic link may be pointed elsewhere, and the current folder changed, while we work.
+        self._real_path = Path(os.path.realpath(path))
+        self._is_checked = False
+        with self._open(write=False) as db:
             # As last seen. Only within locked() is it sure to be current.
             self.row = KeyRow.read(db, path)
         self.public = self.row.public
@@ -78,8 +100,23 @@ class KeyFile:
         # In this order, because the file moves before its record.
         floor = record.floor(self.public, self.row.end_index)
         with self._transaction() as db:
-            self._refresh(db)
+            self._check_whole(db)
         return self.row.next_index < floor
+
+    @contextmanager
+    def claim(self, purpose: Purpose) -> Iterator[None]:
+        """Wait until no other thread or process is signing the same input with this file."""
+        name = hashlib.sha256(purpose.kind.encode() + (purpose.digest or b"")).digest()
+        number = database.TRANSACTION_LOCK + 1 + int.from_bytes(name[:7], "big")
+        with locks.opened(self._real_path) as file:
+            for tries in itertools.count():
+                with locks.try_lock(file, number) as is_ours:
+                    if is_ours:
+                        yield
+                        return
+                if tries == 200:
+                    logger.warning("%s: waiting for another signer of the same input", self.path)
+                locks.pause()
 
     def find_signature(self, purpose: Purpose) -> tuple[bytes, int] | None:
         """Return the logged signature of this digest and the effort that it was given."""
@@ -97,12 +134,19 @@ class KeyFile:
             row = db.execute(query, (index_text(index),)).fetchone()
         return None if row is None else row[0]
 
-    def log_signature(self, index: int, signature: bytes) -> None:
+    def log_signature(self, index: int, purpose: Purpose, signature: bytes) -> None:
         with self._transaction(write=True) as db:
-            db.execute(
-                "UPDATE log SET signature = ? WHERE leaf = ?", (signature, index_text(index))
+            update = db.execute(
+                "UPDATE log SET signature = ? WHERE leaf = ? AND digest = ? AND signature IS NULL",
+                (signature, index_text(index), purpose.digest),
             )
-            db.execute("COMMIT")
+            if update.rowcount != 1:
+                raise MerklebootError(f"{self.path}: replaced by a copy while in use")
+            db.commit()
+
+    def handovers(self) -> list[Handover]:
+        with self._transaction() as db:
+            return _handovers(db)
 
     def log(self) -> list[LogEntry]:
         with self._transaction() as db:
@@ -129,29 +173,57 @@ class KeyFile:
     def locked(self, may_be_stale: bool = False) -> Iterator["Update"]:
         """Lock the key's record, which shuts out this file's copies too, and then the file."""
         with record.locked(self.public) as spent, self._transaction(write=True) as db:
-            self._refresh(db)
+            self._check_whole(db)
             update = Update(self, db, spent)
             if self.row.next_index < update.floor and not may_be_stale:
                 raise self.stale(f"this machine has seen it reach {update.floor}")
             yield update
 
+    def _open(self, write: bool) -> AbstractContextManager[database.Transaction]:
+        return database.transaction(
+            self._real_path,
+            keyformat.ROLE,
+            write=write,
+            name=self.path,
+            recognize=keyformat.recognize,
+        )
+
     @contextmanager
-    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with database.connect(self.path, keyformat.ROLE) as db:
-            db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    def _transaction(self, write: bool = False) -> Iterator[database.Transaction]:
+        with self._open(write) as db:
+            row = KeyRow.read(db, self.path)
+            if (row.public, row.end_index) != (self.public, self.row.end_index):
+                raise MerklebootError(f"{self.path}: replaced by another key while in use")
+            if row.next_index < self.row.next_index:
+                raise StaleKeyError(f"{self.path}: replaced by an older copy while in use")
+            self.row = row
             yield db
 
-    def _refresh(self, db: sqlite3.Connection) -> None:
-        row = KeyRow.read(db, self.path)
-        if (row.public, row.end_index) != (self.public, self.row.end_index):
-            raise MerklebootError(f"{self.path}: replaced by another key while in use")
-        self.row = row
+    def _check_whole(self, db: sqlite3.Connection) -> None:
+        """Never build on half a commit, which is what a file without its journal may hold."""
+        if not self._is_checked:
+            if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise sqlite3.DatabaseError("database disk image is malformed")
+            self._is_checked = True
+
+
+def _handovers(db: sqlite3.Connection) -> list[Handover]:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'handover'").fetchone():
+        return []
+    rows = db.execute(
+        "SELECT CAST(draft AS TEXT), CAST(target AS BLOB), CAST(command AS TEXT),"
+        " end_index, CAST(position AS INTEGER), CAST(missing AS BLOB) FROM handover"
+    )
+    return [
+        Handover(draft, Path(os.fsdecode(target)), command, index_from(end), position, missing)
+        for draft, target, command, end, position, missing in rows
+    ]
 
 
 class Update:
     """A key file under its lock. Nothing lasts without one of the two commits."""
 
-    def __init__(self, key: KeyFile, db: sqlite3.Connection, spent: record.Record) -> None:
+    def __init__(self, key: KeyFile, db: database.Transaction, spent: record.Record) -> None:
         self._key = key
         self._db = db
         self._spent = spent
@@ -162,6 +234,18 @@ class Update:
         """Whether this file, or the one that it was split from, went past this index."""
         query = self._db.execute("SELECT 1 FROM log WHERE leaf >= ?", (index_text(index),))
         return index < self._key.row.first_index or query.fetchone() is not None
+
+    def handovers(self) -> list[Handover]:
+        return _handovers(self._db)
+
+    def put_handover(self, handover: Handover) -> None:
+        self._db.execute(keyformat.HANDOVER_TABLE)
+        draft, target, command, end, position, missing = handover
+        row = (draft, os.fsencode(target), command, index_text(end), position, missing)
+        self._db.execute("REPLACE INTO handover VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def drop_handover(self, handover: Handover) -> None:
+        self._db.execute("DELETE FROM handover WHERE draft = ?", (handover.draft,))
 
     def check_can_spend(self) -> None:
         key, row = self._key, self._key.row
@@ -181,7 +265,8 @@ class Update:
     def commit(self, purpose: Purpose, next_index: int, secret: bytes | None = None) -> None:
         """Durably give up every index below `next_index`."""
         key, row = self._key, self._key.row
-        assert row.next_index < next_index <= row.end_index
+        if not row.next_index < next_index <= row.end_index:
+            raise MerklebootError(f"{key.path}: index {next_index} is not ahead in its range")
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
         subject = os.fsencode(purpose.subject).decode(errors="replace")
         span = index_text(row.next_index), index_text(next_index)
@@ -190,17 +275,22 @@ class Update:
             (*span, now, purpose.kind, subject, purpose.digest, purpose.effort),
         )
         moved = next_index - row.next_index if purpose.kind in ("split", "provision") else 0
-        self._spent.raise_to(row.end_index, next_index)
-        key.row = dataclasses.replace(row, next_index=next_index, moved=row.moved + moved)
-        # A crash between the two commits leaves the record behind, but only by indices that
-        # nobody has used. The other order would make a sound file look stale.
-        self.commit_in_place(secret)
-        self._spent.commit()
+        self._commit(
+            dataclasses.replace(row, next_index=next_index, moved=row.moved + moved), secret
+        )
 
     def commit_in_place(self, secret: bytes | None = None) -> None:
-        """Keep new trees, or a new secret for the same index."""
+        """Keep new trees, a handover's progress, or a new secret for the same index."""
+        self._commit(self._key.row, secret)
+
+    def _commit(self, row: KeyRow, secret: bytes | None) -> None:
         key = self._key
         if secret is not None:
-            key.row = dataclasses.replace(key.row, secret=key.vault.seal(secret, key.public))
-        key.row.write(self._db)
-        self._db.execute("COMMIT")
+            row = dataclasses.replace(row, secret=key.vault.seal(secret, key.public))
+        self._spent.raise_to(row.end_index, row.next_index)
+        row.write(self._db)
+        # A crash between the two commits leaves the record behind, but only by indices that
+        # nobody has used. The other order would make a sound file look stale.
+        self._db.commit()
+        key.row = row
+        self._spent.commit()

@@ -44,7 +44,7 @@ def _link(signer: Signer, store: TreeStore, tree: Tree) -> None:
     store.add_link(tree, signature + path)
 
 
-def plant(signer: Signer, store: TreeStore) -> None:
+def build_first_trees(signer: Signer, store: TreeStore) -> None:
     """Give a new key, which nobody else can see yet, the trees under its first leaf."""
     for tree in _lower_trees(signer.public.type, 0):
         store.add(tree, signer.build_rows(tree))

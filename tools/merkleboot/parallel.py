@@ -2,10 +2,12 @@
 """Runs slices of the C core's work on every core."""
 
 import os
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from tqdm import tqdm
 
@@ -15,10 +17,31 @@ T = TypeVar("T")
 MAX_SLICES = 1 << 14
 
 
+if TYPE_CHECKING:
+    _Tqdm = tqdm[NoReturn]
+else:
+    _Tqdm = tqdm
+
+
+class _Bar(_Tqdm):
+    """tqdm's own lock is shared with forks, so one that was killed could stop the others."""
+
+    monitor_interval = 0
+
+
+def _renew_lock() -> None:
+    _Bar.set_lock(threading.RLock())
+
+
+_renew_lock()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
 @contextmanager
 def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
     """Yield a function that counts work done. A terminal shows it as a bar."""
-    with tqdm(total=total, unit=f" {unit}", unit_scale=True, leave=False, disable=None) as bar:
+    with _Bar(total=total, unit=f" {unit}", unit_scale=True, leave=False, disable=None) as bar:
         yield bar.update
 
 

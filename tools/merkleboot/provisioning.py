@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from . import _native, files, firmware
+from . import _native, files, firmware, handover
 from .errors import MerklebootError, UsageError
 from .gmss import GmssEngine
 from .keyfile import KeyFile, Purpose
@@ -35,6 +35,14 @@ class Partition:
         if not 0 <= (self.address or 0) <= (1 << 32) - self.size:
             raise UsageError("the partition leaves 32-bit addresses")
 
+    @property
+    def options(self) -> str:
+        address = "" if self.address is None else f" -x {self.address:#x}"
+        return (
+            f"--size {self.size:#x} --sector-size {self.sector_size:#x}"
+            f" --write-size {self.write_size} -R {self.erased_value:#x}{address}"
+        )
+
     def holding(self, state: bytes) -> bytes:
         sectors = self.size // self.sector_size
         return _native.gmss_provision(
@@ -62,20 +70,21 @@ def provision(key: KeyFile, target: Path, partition: Partition) -> None:
         raise MerklebootError(
             f"{key.path}: {key.public.type.name}, but a device signs with gmss keys only"
         )
+    if key.row.images_only:
+        raise MerklebootError(f"{key.path}: made with --images-only, but a device signs anything")
     if firmware.is_hex(target) and partition.address is None:
         raise UsageError(f"{target}: HEX output needs --hex-addr")
-    files.check_new(target)
+    command = f"provision {partition.options}"
+    if handover.resume(key, target, command):
+        return
     engine = GmssEngine(key)
-    with files.creating(target) as draft:
-        with engine.ready() as (update, state):
-            try:
-                image = partition.holding(state)
-            except ValueError as error:
-                raise MerklebootError(f"{target}: {error}") from error
-            if firmware.is_hex(target):
-                image = partition.to_hex(image)
-            # A full disk shows here, while the key is still the host's and the draft holds none.
+    with handover.sending(key, target, command) as sender, engine.ready() as (update, state):
+        try:
+            image = partition.holding(state)
+        except ValueError as error:
+            raise MerklebootError(f"{target}: {error}") from error
+        if firmware.is_hex(target):
+            image = partition.to_hex(image)
+        with sender.drafting(update, key.row.end_index, 0, image) as draft:
             files.fill(draft, bytes(len(image)))
-            engine.skip(update, Purpose("provision", target.name), key.row.end_index)
-        # Until the image appears, a crash loses the key. It never leaves two that can sign.
-        files.fill(draft, image)
+        engine.skip(update, Purpose("provision", target.name), key.row.end_index)

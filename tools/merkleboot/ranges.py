@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import files, keyformat, layers, releases
+from . import handover, keyformat, layers, releases
 from .errors import MerklebootError, UsageError
 from .gmss import GmssEngine
 from .keyfile import KeyFile, Purpose
@@ -36,8 +36,9 @@ def advance(key: KeyFile, to: int, after: Sequence[Path]) -> None:
     with key.locked(may_be_stale=True) as update:
         to = max(to, update.floor)
         if to <= key.row.next_index:
-            return
-        if engine:
+            # The index may stem from a killed command, whose journal could still take it back.
+            update.commit_in_place()
+        elif engine:
             engine.skip(update, Purpose("advance"), to)
         else:
             update.commit(Purpose("advance"), min(layers.safe_restart(key, update.trees, to), end))
@@ -53,23 +54,25 @@ def split(key: KeyFile, target: Path, count: int) -> None:
         raise MerklebootError(
             f"{key.path}: a gmss key cannot be split, because each seed yields all later ones"
         )
-    files.check_new(target)
+    command = f"split -n {count}"
+    if handover.resume(key, target, command):
+        return
     # A border between two leaves of the top tree leaves no upper leaf to both files.
     unit = key_type.capacity >> key_type.height
 
-    with keyformat.in_memory(target) as db, files.creating(target) as draft:
-        with key.locked() as update:
-            update.check_can_spend()
-            row = key.row
-            border = row.next_index + count
-            border += -border % unit
-            if border >= row.end_index:
-                most = max(row.remaining - unit, 0)
-                raise MerklebootError(f"{key.path}: can give away {most} signatures, and no more")
-            # A full disk shows here, while nothing has moved and the draft is not yet a key.
+    with handover.sending(key, target, command) as sender, key.locked() as update:
+        update.check_can_spend()
+        row = key.row
+        border = row.next_index + count
+        border += -border % unit
+        if border >= row.end_index:
+            most = max(row.remaining - unit, 0)
+            raise MerklebootError(f"{key.path}: can give away {most} signatures, and no more")
+        part = dataclasses.replace(row, first_index=row.next_index, end_index=border, moved=0)
+        with keyformat.in_memory(target, row.images_only) as db:
             update.trees.copy_to(db)
-            keyformat.save(db, draft, target)
-            update.commit(Purpose("split", target.name), border)
-        # Until the new file appears, a crash loses the range. It never leaves it in both files.
-        dataclasses.replace(row, first_index=row.next_index, end_index=border, moved=0).write(db)
-        keyformat.save(db, draft, target)
+            with sender.drafting(
+                update, border, keyformat.APPLICATION_ID_OFFSET, keyformat.APPLICATION_ID
+            ) as draft:
+                keyformat.save(db, part, draft, is_usable=False)
+        update.commit(Purpose("split", target.name), border)

@@ -5,9 +5,8 @@ The files of one key hold ranges that do not overlap and whose ends never move. 
 names its file, and every copy of that file.
 """
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -26,13 +25,18 @@ def path_of(key: PublicKey) -> Path:
     return platformdirs.user_state_path("merkleboot", appauthor=False) / f"{key.hash.hex()}.db"
 
 
+def _is_new(db: database.Transaction) -> bool:
+    return not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+
+
 class Record:
-    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+    """Without a database it is empty, and keeps nothing."""
+
+    def __init__(self, db: database.Transaction | None, path: Path) -> None:
         self._db = db
         self._path = path
-        self._is_new = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
         self._marks: dict[int, int] = {}
-        if not self._is_new:
+        if db and not _is_new(db):
             database.check_stamp(db, path, ROLE, *STAMP)
             rows = db.execute("SELECT end_index, next_index FROM spent")
             self._marks = {index_from(end): index_from(mark) for end, mark in rows}
@@ -43,26 +47,25 @@ class Record:
         return max([self._marks.get(end, 0), *lower_ranges])
 
     def raise_to(self, end: int, next_index: int) -> None:
+        """A full disk shows here, before the key file moves, rather than in commit()."""
         row = (index_text(end), index_text(max(next_index, self.floor(end))))
-        with database.reporting(self._path, ROLE):
-            for statement in [*database.stamp(*STAMP), TABLE] if self._is_new else []:
-                self._db.execute(statement)
-            self._is_new = False
-            self._db.execute("REPLACE INTO spent VALUES (?, ?)", row)
+        if self._db:
+            with database.reporting(self._path, ROLE):
+                self._db.execute("REPLACE INTO spent VALUES (?, ?)", row)
+                self._db.mark()
 
     def commit(self) -> None:
-        with database.reporting(self._path, ROLE):
-            self._db.execute("COMMIT")
+        if self._db:
+            with database.reporting(self._path, ROLE):
+                self._db.commit()
 
 
 @contextmanager
 def locked(key: PublicKey) -> Iterator[Record]:
     path = path_of(key)
     if key.type.scheme.is_stateless:
-        # No copy of such a key is stale, so its record starts empty and is thrown away.
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-            db.execute("BEGIN")
-            yield Record(db, path)
+        # No copy of such a key is stale.
+        yield Record(None, path)
         return
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -70,9 +73,14 @@ def locked(key: PublicKey) -> Iterator[Record]:
         raise MerklebootError(
             f"{path.parent}: cannot keep the {ROLE} there: {error.strerror}; set XDG_STATE_HOME"
         ) from error
-    with database.connect(path, ROLE, "rwc") as db:
-        db.execute("BEGIN IMMEDIATE")
-        yield Record(db, path)
+    while True:
+        with database.transaction(path, ROLE, write=True, create=True) as db:
+            if not _is_new(db):
+                yield Record(db, path)
+                return
+            for statement in [*database.stamp(*STAMP), TABLE]:
+                db.execute(statement)
+            db.commit()
 
 
 def floor(key: PublicKey, end: int) -> int:
@@ -80,6 +88,5 @@ def floor(key: PublicKey, end: int) -> int:
     path = path_of(key)
     if not path.exists():
         return 0
-    with database.connect(path, ROLE) as db:
-        db.execute("BEGIN")
+    with database.transaction(path, ROLE) as db:
         return Record(db, path).floor(end)

@@ -30,14 +30,17 @@ def engine_class(key_type: KeyType) -> type[Engine]:
     return GmssEngine if key_type.gmss else TreeEngine
 
 
-def generate_key(path: Path, key_type: KeyType, passphrase: Passphrase = None) -> None:
+def generate_key(
+    path: Path, key_type: KeyType, passphrase: Passphrase = None, images_only: bool = False
+) -> None:
     files.check_new(path)
     vault = Vault.fresh(path, passphrase)
-    with keyformat.in_memory(path) as db:
+    with keyformat.in_memory(path, images_only) as db:
         public, secret = engine_class(key_type).generate(key_type, TreeStore(db, key_type))
-        KeyRow(public, vault.salt, vault.seal(secret, public), 0, 0, key_type.capacity).write(db)
+        sealed = vault.seal(secret, public)
+        row = KeyRow(public, vault.salt, sealed, 0, 0, key_type.capacity, images_only=images_only)
         with files.creating(path) as draft:
-            keyformat.save(db, draft, path)
+            keyformat.save(db, row, draft)
 
 
 class Request:
@@ -51,6 +54,8 @@ class Request:
         self, key: KeyFile, kind: Kind, message: bytes, effort: int = 0, subject: str = ""
     ) -> None:
         key_type = key.public.type
+        if key.row.images_only and kind != "image":
+            raise MerklebootError(f"{key.path}: made with --images-only, so it signs no blob")
         if key_type.scheme == ZOTS and len(message) > MAX_ZOTS_MESSAGE:
             raise MerklebootError(f"{key.path}: a z-OTS key signs blobs of up to 1 MiB")
         self._key = key
@@ -58,14 +63,13 @@ class Request:
         self._engine = engine_class(key_type)(key)
         digest = message if kind == "image" else hashlib.sha256(message).digest()
         self._purpose = Purpose(kind, subject, digest, effort if self._engine.searches else 0)
-        self._logged = key.find_signature(self._purpose)
-        with key.locked() as update:
-            if self._logged is None:
-                update.check_can_spend()
-                self._engine.check(update)
-                update.check_can_write()
-            elif not key.public.verifies_tlv(message, self._logged[0]):
-                raise key.damaged("the logged signature of this input does not verify")
+        with key.claim(self._purpose):
+            self._logged = self._find_logged()
+            with key.locked() as update:
+                if self._logged is None:
+                    update.check_can_spend()
+                    self._engine.check(update)
+                    update.check_can_write()
 
     @property
     def size(self) -> int:
@@ -76,17 +80,31 @@ class Request:
         return key_type.signature_size + (COUNTER_SIZE if counted else 0)
 
     def sign(self) -> bytes:
-        key = self._key
-        if self._logged is not None:
-            signature, effort = self._logged
-            if effort != self._purpose.effort:
-                logger.warning("%s: reusing the signature made at effort %s", key.path, effort)
-            return signature
+        key, size = self._key, self.size
+        with key.claim(self._purpose):
+            if (logged := self._logged or self._find_logged()) is None:
+                return self._spend()
+        signature, effort = logged
+        if len(signature) > size:
+            raise MerklebootError(
+                f"{key.path}: signed this input meanwhile, at another effort; run this again"
+            )
+        if effort != self._purpose.effort:
+            logger.warning("%s: reusing the signature made at effort %s", key.path, effort)
+        return signature
 
+    def _find_logged(self) -> tuple[bytes, int] | None:
+        logged = self._key.find_signature(self._purpose)
+        if logged and not self._key.public.verifies_tlv(self._message, logged[0]):
+            raise self._key.damaged("the logged signature of this input does not verify")
+        return logged
+
+    def _spend(self) -> bytes:
+        key = self._key
         index, signature = self._engine.sign(self._purpose, self._message)
         if not key.public.verifies_tlv(self._message, signature):
             raise key.damaged(f"the signature of leaf {index} does not verify and was not released")
-        key.log_signature(index, signature)
+        key.log_signature(index, self._purpose, signature)
         self._logged = signature, self._purpose.effort or 0
         left, share = key.row.remaining, key.row.remaining + key.row.used
         if 10 * left < share:

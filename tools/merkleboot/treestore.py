@@ -5,6 +5,7 @@ import hashlib
 import sqlite3
 from collections.abc import Sequence
 
+from . import locks
 from .keytypes import KeyType
 from .trees import Tree
 
@@ -35,10 +36,12 @@ class TreeStore:
         self._db = db
         self._type = key_type
 
+    @locks.turn()
     def has(self, tree: Tree) -> bool:
         query = "SELECT 1 FROM tree WHERE layer = ? AND number = ?"
         return self._db.execute(query, tree).fetchone() is not None
 
+    @locks.turn()
     def add(self, tree: Tree, rows: Sequence[bytes]) -> None:
         """Store a tree in place of the spent ones before it on its layer."""
         step = NODES_PER_CHUNK * self._type.n
@@ -67,6 +70,7 @@ class TreeStore:
             for height in range(top + 1)
         ]
 
+    @locks.turn()
     def link(self, tree: Tree) -> bytes | None:
         """Return the one-time signature of a tree's root, followed by that leaf's path."""
         query = "SELECT signature, checksum FROM link WHERE layer = ? AND number = ?"
@@ -77,10 +81,12 @@ class TreeStore:
                 return signature
         raise sqlite3.DatabaseError("an upper signature does not match its checksum")
 
+    @locks.turn()
     def add_link(self, tree: Tree, signature: bytes) -> None:
         row = (*tree, signature, _checksum(tree, signature))
         self._db.execute("INSERT INTO link VALUES (?, ?, ?, ?)", row)
 
+    @locks.turn()
     def copy_to(self, db: sqlite3.Connection) -> None:
         """Copy the cached trees, and their links, into a new key file."""
         db.executemany(
@@ -89,6 +95,7 @@ class TreeStore:
         query = "SELECT * FROM link WHERE (layer, number) IN (SELECT layer, number FROM tree)"
         db.executemany("INSERT INTO link VALUES (?, ?, ?, ?)", self._db.execute(query))
 
+    @locks.turn()
     def _node(self, tree: Tree, height: int, number: int) -> bytes:
         n = self._type.n
         chunk, place = divmod(number, NODES_PER_CHUNK)
