@@ -97,8 +97,10 @@ def test_no_other_file_hides_a_repeat(cli, new_machine, caplog):
     Path("all/dangling").symlink_to("pruned.bin")
     Path("all/loop").symlink_to("loop")
     os.mkfifo("all/pipe")
+    Path("all/huge").touch()
+    os.truncate("all/huge", 1 << 30)
     skipped = {Path(name).name for name in merkleboot.audit("all")["skipped"]}
-    assert skipped == {*strays, "copy", "dangling", "loop", "pipe"}
+    assert skipped == {*strays, "copy", "dangling", "loop", "pipe", "huge"}
 
     # These may hold a repeat themselves, so without one the audit has not passed.
     cli(*SIGN, "-x", "0", "all/a.bin", "a.hex")

@@ -85,13 +85,12 @@ def _files_under(paths: Sequence[Path], fail: Callable[[Path, OSError], None]) -
 def _read_image(path: Path) -> Image | None:
     """Go by what a file holds, not by its name. Raise only if that may be an image."""
     # Not a file: a pipe, a device, or a link that leads nowhere.
-    if not path.is_file() or path.stat().st_size > files.MAX_FILE_SIZE or files.is_database(path):
+    start = files.read_start(path, firmware.SNIFF_SIZE) if path.is_file() else b""
+    if not (start.startswith(MAGIC) or firmware.looks_like_hex(start)):
         return None
     content = files.read(path)
-    if not (content.startswith(MAGIC) or firmware.looks_like_hex(content)):
-        return None
     try:
-        found = firmware.decode(content, path, as_hex=not content.startswith(MAGIC))
+        found = firmware.decode(content, path, as_hex=not start.startswith(MAGIC))
     except MerklebootError:
         if MAGIC.hex().encode() in content.replace(b"\0", b"").lower():
             raise
