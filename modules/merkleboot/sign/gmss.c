@@ -83,7 +83,7 @@ static void renew(uint8_t *state, unsigned int first)
 	mkb_wipe(layer.work, (size_t)(end - (uint8_t *)layer.work));
 	for (unsigned int number = first; number < head->type.layers; number++) {
 		mkb_gmss_open_layer(&layer, state, number);
-		mkb_gmss_plant(&layer);
+		mkb_gmss_start_tree(&layer);
 	}
 	head->renewing = (uint8_t)(first + 1);
 	head->growing = (uint8_t)first;

@@ -125,7 +125,7 @@ static void resume(struct walk *walk, const struct mkb_gmss_work *work)
 }
 
 /* Takes up to `wanted` steps off the budget. */
-static unsigned int afford(uint32_t *budget, unsigned int wanted)
+static unsigned int take_steps(uint32_t *budget, unsigned int wanted)
 {
 	const unsigned int steps = *budget < wanted ? (unsigned int)*budget : wanted;
 
@@ -142,7 +142,7 @@ static bool walk_chain(struct walk *walk, struct mkb_lms_chains *chains, unsigne
 	uint8_t *node = (uint8_t *)walk->node;
 
 	if (walk->step == 0) {
-		if (afford(budget, 1) == 0) {
+		if (take_steps(budget, 1) == 0) {
 			return false;
 		}
 		if (walk->seed) {
@@ -154,7 +154,7 @@ static bool walk_chain(struct walk *walk, struct mkb_lms_chains *chains, unsigne
 		}
 	}
 	if (walk->step <= end) {
-		const unsigned int steps = afford(budget, end + 1 - walk->step);
+		const unsigned int steps = take_steps(budget, end + 1 - walk->step);
 
 		mkb_lms_chain(chains, walk->node, walk->chain, walk->step - 1, steps);
 		walk->step += steps;

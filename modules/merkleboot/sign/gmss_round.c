@@ -4,7 +4,7 @@
 
 #include "gmss_hash.h"
 
-void mkb_gmss_plant(const struct mkb_gmss_layer *layer)
+void mkb_gmss_start_tree(const struct mkb_gmss_layer *layer)
 {
 	struct mkb_gmss_tree tree;
 
@@ -40,7 +40,7 @@ bool mkb_gmss_build(const struct mkb_gmss_layer *layer, uint32_t leaf, uint32_t 
 
 			mkb_copy(layer->trees, layer->trees + size, size);
 			mkb_copy(layer->trees + size, layer->trees + 2 * size, size);
-			mkb_gmss_plant(layer);
+			mkb_gmss_start_tree(layer);
 		}
 	}
 	return true;

@@ -28,7 +28,7 @@ enum mkb_gmss_phase {
 };
 
 /* Starts a new tree in the building slot. */
-void mkb_gmss_plant(const struct mkb_gmss_layer *layer);
+void mkb_gmss_start_tree(const struct mkb_gmss_layer *layer);
 
 /* MKB_GMSS_BUILD alone. Returns true once that leaf is in the tree. */
 bool mkb_gmss_build(const struct mkb_gmss_layer *layer, uint32_t leaf, uint32_t *budget);
