@@ -55,6 +55,7 @@ def test_a_blank_partition_or_too_large_a_key_signs_nothing(signer, tmp_path):
         assert (outcome.console, outcome.end) == (b"signer: error " + error + b"\n", "halted")
 
 
+@pytest.mark.slow
 def test_power_cuts_never_repeat_an_index(signer, tmp_path):
     key, rng = tmp_path / "quick.key", random.Random(11)
     journal = provisioned(signer, key, QUICK_TYPE)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * The state over the journal. Each signature has a checkpoint of its own: with fewer, every reset
+ * The state over store/index.h. Each signature has a checkpoint of its own: with fewer, every reset
  * would walk the same one-time keys again, and there would be no bound on their leakage.
  */
 
-#include "../store/journal.h"
+#include "../store/index.h"
 #include "tree.h"
 
 static const struct mkb_mss_head *head_of(const struct mkb_mss_signer *signer)
@@ -31,16 +31,50 @@ static struct mkb_count as_count(uint32_t value)
 	return count;
 }
 
-static mkb_result save(struct mkb_mss_signer *signer, const struct mkb_mss_tree *tree)
+static uint32_t state_size(const uint8_t *state)
 {
-	const struct mkb_count base = as_count(next_index(signer));
+	return mkb_mss_state_size(&((const struct mkb_mss_head *)state)->type);
+}
 
-	if (tree->mss.failed) {
-		return MKB_ERR_HASH;
-	}
-	return mkb_journal_save(&signer->journal, &signer->flash, signer->memory,
-				mkb_mss_state_size(&tree->mss.type), &base,
-				next_index(signer) < capacity(signer));
+static bool check(const uint8_t *state, size_t size)
+{
+	const struct mkb_mss_head *head = (const struct mkb_mss_head *)state;
+
+	return size >= sizeof(*head) && head->version == MKB_MSS_VERSION &&
+	       mkb_mss_is_valid(&head->type) && state_size(state) == size;
+}
+
+static void describe(const uint8_t *state, struct mkb_state_info *info)
+{
+	const struct mkb_mss_head *head = (const struct mkb_mss_head *)state;
+
+	info->index = as_count(mkb_get_be32(head->index));
+	info->capacity = as_count(UINT32_C(1) << head->type.height);
+	info->slots = mkb_count_less(&info->index, &info->capacity);
+	info->ready = true;
+}
+
+static mkb_result advance(const struct mkb_index *index)
+{
+	struct mkb_mss_tree tree;
+
+	mkb_mss_open(&tree, index->state, index->context);
+	mkb_mss_advance(&tree, NULL, NULL);
+	return tree.mss.failed ? MKB_ERR_HASH : MKB_OK;
+}
+
+static struct mkb_index index_of(struct mkb_mss_signer *signer)
+{
+	/* The state follows from the seed alone, so an outdated one need only advance. */
+	static const struct mkb_state_ops ops = {check, state_size, describe, advance, NULL, NULL};
+
+	return (struct mkb_index){
+		.ops = &ops,
+		.flash = &signer->flash,
+		.journal = &signer->journal,
+		.state = signer->memory,
+		.context = &signer->aes,
+	};
 }
 
 /* Leaves the signer mounted if all went well, and otherwise wipes it. */
@@ -67,6 +101,7 @@ mkb_result mkb_mss_get_sizes(const struct mkb_mss_type *type, struct mkb_mss_siz
 mkb_result mkb_mss_generate(struct mkb_mss_signer *signer, const struct mkb_mss_type *type,
 			    const uint8_t seed[MKB_AES_SIZE])
 {
+	const struct mkb_index index = index_of(signer);
 	struct mkb_mss_sizes sizes;
 	struct mkb_mss_tree tree;
 	mkb_result result;
@@ -88,53 +123,14 @@ mkb_result mkb_mss_generate(struct mkb_mss_signer *signer, const struct mkb_mss_
 	((struct mkb_mss_head *)signer->memory)->type = *type;
 	mkb_mss_open(&tree, signer->memory, &signer->aes);
 	mkb_mss_plant(&tree, seed);
-
-	/* Twice, so that even the first checkpoint has one to fall back on. */
-	result = save(signer, &tree);
-	return settle(signer, result == MKB_OK ? save(signer, &tree) : result);
-}
-
-static bool is_state(const struct mkb_mss_head *head, size_t size)
-{
-	return size >= sizeof(*head) && head->version == MKB_MSS_VERSION &&
-	       mkb_mss_is_valid(&head->type) && mkb_mss_state_size(&head->type) == size;
-}
-
-static mkb_result mount(struct mkb_mss_signer *signer)
-{
-	struct mkb_journal *journal = &signer->journal;
-	size_t size = signer->memory_size;
-	struct mkb_count spent, end, index;
-	struct mkb_mss_tree tree;
-	mkb_result result;
-	bool outdated;
-
-	/* The state follows from the seed alone, so an outdated one need only catch up. */
-	result = mkb_journal_load(journal, &signer->flash, signer->memory, &size, &outdated);
-	if (result != MKB_OK) {
-		return result;
-	}
-	if (!is_state(head_of(signer), size)) {
-		return MKB_ERR_STATE;
-	}
-	mkb_journal_spent(journal, &spent);
-	end = as_count(capacity(signer));
-	index = as_count(next_index(signer));
-	if (mkb_count_less(&end, &spent) || mkb_count_less(&spent, &journal->base) ||
-	    mkb_count_less(&journal->base, &index) ||
-	    (!outdated && mkb_count_less(&index, &journal->base))) {
-		return MKB_ERR_STATE;
-	}
-	mkb_mss_open(&tree, signer->memory, &signer->aes);
-	while (next_index(signer) < mkb_count_bits(&spent, 0, 24)) {
-		mkb_mss_advance(&tree, NULL, NULL);
-	}
-	return journal->sound && journal->used == 0 ? MKB_OK : save(signer, &tree);
+	return settle(signer, tree.mss.failed ? MKB_ERR_HASH : mkb_index_prepare(&index));
 }
 
 mkb_result mkb_mss_mount(struct mkb_mss_signer *signer)
 {
-	return settle(signer, mount(signer));
+	const struct mkb_index index = index_of(signer);
+
+	return settle(signer, mkb_index_mount(&index, signer->memory_size));
 }
 
 void mkb_mss_unmount(struct mkb_mss_signer *signer)
@@ -149,23 +145,10 @@ mkb_result mkb_mss_erase(struct mkb_mss_signer *signer)
 	return mkb_journal_erase(&signer->flash);
 }
 
-static mkb_result spend(struct mkb_mss_signer *signer, const struct mkb_mss_tree *tree)
-{
-	mkb_result result = tree->mss.failed ? MKB_ERR_HASH : MKB_OK;
-
-	for (unsigned int attempt = 0; result == MKB_OK && attempt < MKB_SPEND_ATTEMPTS;
-	     attempt++) {
-		if (mkb_journal_spend(&signer->journal, &signer->flash)) {
-			return MKB_OK;
-		}
-		result = save(signer, tree);
-	}
-	return result == MKB_OK ? MKB_ERR_FLASH : result;
-}
-
 mkb_result mkb_mss_sign(struct mkb_mss_signer *signer, const struct mkb_source *message,
 			const struct mkb_sink *signature)
 {
+	const struct mkb_index index = index_of(signer);
 	struct mkb_mss_digits digits;
 	struct mkb_mss_tree tree;
 	bool written = false;
@@ -174,17 +157,18 @@ mkb_result mkb_mss_sign(struct mkb_mss_signer *signer, const struct mkb_source *
 	if (!signer->mounted) {
 		return MKB_ERR_UNMOUNTED;
 	}
-	if (next_index(signer) >= capacity(signer)) {
-		return MKB_ERR_EXHAUSTED;
+	result = mkb_index_next(&index);
+	if (result != MKB_OK) {
+		return result == MKB_ERR_EXHAUSTED ? result : settle(signer, result);
 	}
 	mkb_mss_open(&tree, signer->memory, &signer->aes);
 	if (!mkb_mss_encode(&tree.mss, message, &digits)) {
 		return MKB_ERR_READ;
 	}
-	result = spend(signer, &tree);
+	result = tree.mss.failed ? MKB_ERR_HASH : mkb_index_spend(&index);
 	if (result == MKB_OK) {
 		written = mkb_mss_advance(&tree, &digits, signature);
-		result = save(signer, &tree);
+		result = tree.mss.failed ? MKB_ERR_HASH : mkb_index_prepare(&index);
 	}
 	return settle(signer, result) == MKB_OK && !written ? MKB_ERR_WRITE : result;
 }

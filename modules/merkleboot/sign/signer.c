@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* <merkleboot/sign.h>: the order in which a GMSS state, its journal and the sink are touched. */
+/* <merkleboot/sign.h>: a GMSS state over store/index.h, and the lock. */
 
-#include "../store/journal.h"
+#include "../store/index.h"
 #include "gmss_state.h"
 
 enum mode {
@@ -37,56 +37,54 @@ static mkb_result leave(struct mkb_signer *signer, mkb_result result)
 }
 
 /* A checkpoint's slots end at the next multiple of 16 and never reach into another tree. */
-static mkb_result save(struct mkb_signer *signer)
+static void describe(const uint8_t *state, struct mkb_state_info *info)
 {
-	const struct mkb_gmss_type *type = mkb_gmss_type_of(signer->memory);
-	const struct mkb_count *index = mkb_gmss_index(signer->memory);
+	const struct mkb_gmss_type *type = mkb_gmss_type_of(state);
 	const uint32_t tree = UINT32_C(1) << type->height[type->layers - 1];
 	const unsigned int interval = tree < MKB_MAX_SLOTS ? (unsigned int)tree : MKB_MAX_SLOTS;
-	unsigned int slots = interval - index->bytes[MKB_COUNT_SIZE - 1] % interval;
 
-	if (!mkb_gmss_is_ready(signer->memory) || mkb_gmss_is_exhausted(signer->memory)) {
-		slots = 0;
+	info->index = *mkb_gmss_index(state);
+	mkb_gmss_capacity(type, &info->capacity);
+	info->ready = mkb_gmss_is_ready(state);
+	info->slots = 0;
+	if (info->ready && mkb_count_less(&info->index, &info->capacity)) {
+		info->slots =
+			(uint8_t)(interval - info->index.bytes[MKB_COUNT_SIZE - 1] % interval);
 	}
-	return mkb_journal_save(&signer->journal, &signer->flash, signer->memory,
-				mkb_gmss_state_size(type), index, slots);
 }
 
-static mkb_result tell_witness(struct mkb_signer *signer)
+static uint32_t state_size(const uint8_t *state)
 {
-	struct mkb_count spent;
-
-	mkb_journal_spent(&signer->journal, &spent);
-	return signer->witness && signer->witness(signer->context, &spent) != 0 ? MKB_ERR_COUNTER
-										: MKB_OK;
+	return mkb_gmss_state_size(mkb_gmss_type_of(state));
 }
 
-/* Brings the state up to the journal's count, and the journal to where an index can be spent. */
-static mkb_result prepare(struct mkb_signer *signer)
+static mkb_result advance(const struct mkb_index *index)
 {
-	const struct mkb_journal *journal = &signer->journal;
-	struct mkb_count spent;
-
-	if (signer->mode != MOUNTED) {
-		return MKB_ERR_UNMOUNTED;
-	}
-	mkb_journal_spent(journal, &spent);
-	while (mkb_count_less(mkb_gmss_index(signer->memory), &spent)) {
-		if (mkb_gmss_advance(signer->memory) != MKB_OK) {
-			return MKB_ERR_FAULT;
-		}
-	}
-	if (!journal->sound || (journal->slots > 0 && journal->used == journal->slots)) {
-		return save(signer);
-	}
-	return MKB_OK;
+	return mkb_gmss_advance(index->state) == MKB_OK ? MKB_OK : MKB_ERR_FAULT;
 }
 
-static mkb_result prepare_to_sign(struct mkb_signer *signer)
+static struct mkb_index index_of(struct mkb_signer *signer)
 {
-	const mkb_result result = prepare(signer);
+	static const struct mkb_state_ops ops = {
+		mkb_gmss_check, state_size, describe, advance, mkb_gmss_skip, mkb_gmss_grow,
+	};
 
-	return result == MKB_OK && signer->journal.slots == 0 ? MKB_ERR_EXHAUSTED : result;
+	return (struct mkb_index){
+		.ops = &ops,
+		.flash = &signer->flash,
+		.journal = &signer->journal,
+		.state = signer->memory,
+		.witness = signer->witness,
+		.context = signer->context,
+	};
+}
+
+static mkb_result if_mounted(struct mkb_signer *signer,
+			     mkb_result (*step)(const struct mkb_index *index))
+{
+	const struct mkb_index index = index_of(signer);
+
+	return signer->mode == MOUNTED ? step(&index) : MKB_ERR_UNMOUNTED;
 }
 
 static mkb_result create(struct mkb_signer *signer, const struct mkb_gmss_type *type)
@@ -105,13 +103,10 @@ static mkb_result create(struct mkb_signer *signer, const struct mkb_gmss_type *
 	return mkb_journal_create(&signer->journal, &signer->flash, sizes.state);
 }
 
-/* Twice, so that even the first checkpoint has one to fall back on. */
 static mkb_result save_new_key(struct mkb_signer *signer)
 {
-	const mkb_result result = save(signer);
-
 	signer->mode = MOUNTED;
-	return result == MKB_OK ? save(signer) : result;
+	return if_mounted(signer, mkb_index_prepare);
 }
 
 mkb_result mkb_signer_generate(struct mkb_signer *signer, const struct mkb_gmss_type *type,
@@ -147,53 +142,15 @@ mkb_result mkb_signer_provision(struct mkb_signer *signer)
 	return leave(signer, result == MKB_OK ? save_new_key(signer) : result);
 }
 
-/* The newest state is lost, and may have released links that this older one has not stored. */
-static mkb_result catch_up(struct mkb_signer *signer)
-{
-	const mkb_result result = mkb_gmss_skip(signer->memory, &signer->journal.base);
-
-	return result == MKB_OK && !mkb_gmss_is_ready(signer->memory) ? save(signer) : result;
-}
-
-static mkb_result mount(struct mkb_signer *signer)
-{
-	struct mkb_journal *journal = &signer->journal;
-	size_t size = signer->memory_size;
-	struct mkb_count capacity;
-	mkb_result result;
-	bool outdated;
-
-	result = mkb_journal_load(journal, &signer->flash, signer->memory, &size, &outdated);
-	if (result != MKB_OK) {
-		return result;
-	}
-	if (!mkb_gmss_check(signer->memory, size)) {
-		return MKB_ERR_STATE;
-	}
-	mkb_gmss_capacity(mkb_gmss_type_of(signer->memory), &capacity);
-	if (mkb_count_less(&capacity, &journal->base) ||
-	    mkb_count_less(&journal->base, mkb_gmss_index(signer->memory)) ||
-	    (!outdated && mkb_count_less(mkb_gmss_index(signer->memory), &journal->base))) {
-		return MKB_ERR_STATE;
-	}
-	result = tell_witness(signer);
-	if (result == MKB_OK && outdated) {
-		result = catch_up(signer);
-	}
-	if (result == MKB_OK && !mkb_gmss_is_ready(signer->memory)) {
-		result = mkb_gmss_grow(signer->memory, MKB_GMSS_UNLIMITED);
-		journal->sound = false;
-	}
-	signer->mode = MOUNTED;
-	return result == MKB_OK ? prepare(signer) : result;
-}
-
 mkb_result mkb_signer_mount(struct mkb_signer *signer)
 {
+	struct mkb_index index;
 	mkb_result result;
 
 	enter(signer);
-	result = mount(signer);
+	index = index_of(signer);
+	result = mkb_index_mount(&index, signer->memory_size);
+	signer->mode = MOUNTED;
 	if (result != MKB_OK) {
 		forget(signer);
 	}
@@ -217,22 +174,7 @@ mkb_result mkb_signer_erase(struct mkb_signer *signer)
 mkb_result mkb_signer_prepare(struct mkb_signer *signer)
 {
 	enter(signer);
-	return leave(signer, prepare(signer));
-}
-
-static mkb_result spend(struct mkb_signer *signer)
-{
-	for (unsigned int attempt = 0; attempt < MKB_SPEND_ATTEMPTS; attempt++) {
-		const mkb_result result = prepare(signer);
-
-		if (result != MKB_OK) {
-			return result;
-		}
-		if (mkb_journal_spend(&signer->journal, &signer->flash)) {
-			return tell_witness(signer);
-		}
-	}
-	return MKB_ERR_FLASH;
+	return leave(signer, if_mounted(signer, mkb_index_prepare));
 }
 
 static mkb_result release(uint8_t *state, const uint8_t *digest, const struct mkb_sink *sink,
@@ -252,7 +194,7 @@ static mkb_result sign(struct mkb_signer *signer, const struct mkb_source *messa
 	if (!mkb_gmss_digest(signer->memory, message, digest)) {
 		return MKB_ERR_READ;
 	}
-	result = spend(signer);
+	result = if_mounted(signer, mkb_index_spend);
 	return result == MKB_OK ? release(signer->memory, digest, sink, whole) : result;
 }
 
@@ -262,7 +204,7 @@ mkb_result mkb_signer_sign(struct mkb_signer *signer, const struct mkb_source *m
 	mkb_result result;
 
 	enter(signer);
-	result = prepare_to_sign(signer);
+	result = if_mounted(signer, mkb_index_next);
 	return leave(signer, result == MKB_OK ? sign(signer, message, signature, true) : result);
 }
 
@@ -271,7 +213,7 @@ mkb_result mkb_signer_send_upper(struct mkb_signer *signer, const struct mkb_sin
 	mkb_result result;
 
 	enter(signer);
-	result = prepare_to_sign(signer);
+	result = if_mounted(signer, mkb_index_next);
 	if (result == MKB_OK && !mkb_gmss_write_upper(signer->memory, signature)) {
 		result = MKB_ERR_WRITE;
 	}
@@ -291,7 +233,7 @@ mkb_result mkb_signer_sign_lower(struct mkb_signer *signer, const uint8_t *upper
 	mkb_result result;
 
 	enter(signer);
-	result = prepare_to_sign(signer);
+	result = if_mounted(signer, mkb_index_next);
 	if (result == MKB_OK) {
 		result = is_upper_leaf(signer->memory, upper_leaf)
 				 ? sign(signer, message, signature, false)

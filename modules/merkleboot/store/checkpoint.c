@@ -2,30 +2,14 @@
 
 #include "checkpoint.h"
 
+#include "crc32.h"
+
 #define MAGIC   0x4AU
 #define VERSION 1U
 
 #define HEADER_CRC   28U
 #define TRAILER_SIZE 8U
 #define MARK_SIZE    4U
-
-/* CRC-32 as in zlib, four bits at a time. */
-static uint32_t crc32(uint32_t crc, const uint8_t *data, size_t size)
-{
-	static const uint32_t table[16] = {
-		0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC, 0x76DC4190, 0x6B6B51F4,
-		0x4DB26158, 0x5005713C, 0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-		0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C,
-	};
-
-	crc = ~crc;
-	for (size_t i = 0; i < size; i++) {
-		crc ^= data[i];
-		crc = crc >> 4 ^ table[crc & 15];
-		crc = crc >> 4 ^ table[crc & 15];
-	}
-	return ~crc;
-}
 
 static uint32_t whole_blocks(const struct mkb_sectors *sectors, uint32_t size)
 {
@@ -53,7 +37,7 @@ static uint32_t header_crc(const struct mkb_sectors *sectors, const uint8_t *byt
 	mkb_put_be32(geometry + 4, flash->sector_count);
 	geometry[8] = flash->write_size;
 	geometry[9] = flash->erased_value;
-	return crc32(crc32(0, geometry, sizeof(geometry)), bytes, HEADER_CRC);
+	return mkb_crc32(mkb_crc32(0, geometry, sizeof(geometry)), bytes, HEADER_CRC);
 }
 
 static void encode(uint8_t bytes[MKB_HEADER_SIZE], const struct mkb_sectors *sectors,
@@ -135,25 +119,38 @@ static uint32_t body_crc(const struct mkb_header *header, const uint8_t *state, 
 
 	mkb_put_be32(words, header->sequence);
 	mkb_put_be32(words + 4, laps);
-	return crc32(crc32(0, words, sizeof(words)), state, (size_t)header->state_size);
+	return mkb_crc32(mkb_crc32(0, words, sizeof(words)), state, (size_t)header->state_size);
+}
+
+static bool write_header(const struct mkb_sectors *sectors, unsigned int sector,
+			 const struct mkb_header *header)
+{
+	uint8_t bytes[MKB_HEADER_SIZE];
+
+	encode(bytes, sectors, header);
+	return mkb_sectors_write(sectors, sector, 0, bytes, MKB_HEADER_SIZE);
 }
 
 uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mkb_header *header,
-			      const struct mkb_run *run, const uint8_t *state, uint32_t laps)
+			      const struct mkb_run *run, const uint8_t *state, uint32_t laps,
+			      const struct mkb_carried_header *carried)
 {
-	uint8_t bytes[MKB_HEADER_SIZE];
-	uint32_t done = 0;
+	uint8_t bytes[TRAILER_SIZE];
 
 	/* A sector that looks blank may be half erased, so none is taken on trust. */
 	for (unsigned int i = 0; i < run->length; i++) {
-		const size_t size = share(sectors, header, done);
+		const unsigned int place = (carried->place + i) % run->length;
+		const unsigned int sector = run->sector[place];
+		const uint32_t before = place * (sectors->size - MKB_HEADER_SIZE);
+		const uint32_t done = before < header->state_size ? before : header->state_size;
 
-		if (!mkb_sectors_erase(sectors, run->sector[i]) ||
-		    !mkb_sectors_write(sectors, run->sector[i], MKB_HEADER_SIZE, state + done,
-				       size)) {
-			return UINT32_C(1) << run->sector[i];
+		if (!mkb_sectors_erase(sectors, sector) ||
+		    !mkb_sectors_write(sectors, sector, MKB_HEADER_SIZE, state + done,
+				       share(sectors, header, done)) ||
+		    (i == 0 && carried->header &&
+		     !write_header(sectors, sector, carried->header))) {
+			return UINT32_C(1) << sector;
 		}
-		done += (uint32_t)size;
 	}
 	mkb_put_be32(bytes, laps);
 	mkb_put_be32(bytes + 4, body_crc(header, state, laps));
@@ -163,17 +160,17 @@ uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mk
 	}
 
 	/* Headers go last: any one of them proves that the state was once complete. */
-	encode(bytes, sectors, header);
 	for (unsigned int i = 0; i < run->length; i++) {
-		if (!mkb_sectors_write(sectors, run->sector[i], 0, bytes, MKB_HEADER_SIZE)) {
+		if ((!carried->header || i != carried->place) &&
+		    !write_header(sectors, run->sector[i], header)) {
 			return UINT32_C(1) << run->sector[i];
 		}
 	}
 	return 0;
 }
 
-bool mkb_checkpoint_read(const struct mkb_sectors *sectors, const struct mkb_header *header,
-			 const struct mkb_run *run, uint8_t *state, uint32_t *laps)
+static bool read_state(const struct mkb_sectors *sectors, const struct mkb_header *header,
+		       const struct mkb_run *run, uint8_t *state, uint32_t *laps)
 {
 	uint8_t trailer[TRAILER_SIZE];
 	uint32_t done = 0;
@@ -195,6 +192,54 @@ bool mkb_checkpoint_read(const struct mkb_sectors *sectors, const struct mkb_hea
 	return mkb_get_be32(trailer + 4) == body_crc(header, state, *laps);
 }
 
+bool mkb_checkpoint_read(const struct mkb_sectors *sectors, const struct mkb_header *header,
+			 const struct mkb_run *run, uint8_t *state, uint32_t *laps)
+{
+	for (unsigned int i = 0; i < MKB_READS; i++) {
+		if (read_state(sectors, header, run, state, laps)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+enum mkb_mark_value mkb_mark_read(const struct mkb_sectors *sectors, unsigned int sector,
+				  unsigned int mark)
+{
+	const uint32_t erased = sectors->flash->erased_value ? UINT32_MAX : 0;
+	const size_t size = (size_t)whole_blocks(sectors, MARK_SIZE);
+	uint32_t words[MKB_MAX_WRITE_SIZE / 4], any = 0;
+	unsigned int unprogrammed = 0;
+
+	/* A read that does nothing must pass neither for blank nor for set. */
+	words[0] = UINT32_C(0x55555555);
+	if (!mkb_sectors_read(sectors, sector, mark_offset(sectors, mark), (uint8_t *)words,
+			      size)) {
+		return MKB_MARK_UNREADABLE;
+	}
+	for (size_t i = 0; i < size / 4; i++) {
+		any |= words[i] ^ erased;
+	}
+	if (any == 0) {
+		return MKB_MARK_BLANK;
+	}
+	for (uint32_t bits = ~(words[0] ^ erased); bits != 0; bits &= bits - 1) {
+		unprogrammed++;
+	}
+	return unprogrammed < 4 * MARK_SIZE ? MKB_MARK_SET : MKB_MARK_PARTIAL;
+}
+
+bool mkb_mark_is(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark,
+		 enum mkb_mark_value value)
+{
+	for (unsigned int i = 0; i < MKB_READS; i++) {
+		if (mkb_mark_read(sectors, sector, mark) != value) {
+			return false;
+		}
+	}
+	return true;
+}
+
 bool mkb_mark_set(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark)
 {
 	uint8_t bytes[MKB_MAX_WRITE_SIZE];
@@ -202,30 +247,7 @@ bool mkb_mark_set(const struct mkb_sectors *sectors, unsigned int sector, unsign
 	for (unsigned int i = 0; i < sizeof(bytes); i++) {
 		bytes[i] = (uint8_t)~sectors->flash->erased_value;
 	}
-	return mkb_mark_is_blank(sectors, sector, mark) &&
-	       mkb_sectors_write(sectors, sector, mark_offset(sectors, mark), bytes,
-				 (size_t)whole_blocks(sectors, MARK_SIZE));
-}
-
-bool mkb_mark_is_blank(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark)
-{
-	return mkb_sectors_blank(sectors, sector, mark_offset(sectors, mark),
-				 whole_blocks(sectors, MARK_SIZE));
-}
-
-bool mkb_mark_is_set(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark,
-		     bool if_unreadable)
-{
-	uint8_t bytes[MARK_SIZE];
-	unsigned int programmed = 0;
-
-	if (!mkb_sectors_read(sectors, sector, mark_offset(sectors, mark), bytes, MARK_SIZE)) {
-		return if_unreadable;
-	}
-	for (unsigned int bit = 0; bit < 8 * MARK_SIZE; bit++) {
-		programmed +=
-			(unsigned int)(bytes[bit / 8] ^ sectors->flash->erased_value) >> bit % 8 &
-			1;
-	}
-	return programmed > 4 * MARK_SIZE;
+	return mkb_sectors_write(sectors, sector, mark_offset(sectors, mark), bytes,
+				 (size_t)whole_blocks(sectors, MARK_SIZE)) &&
+	       mkb_mark_is(sectors, sector, mark, MKB_MARK_SET);
 }

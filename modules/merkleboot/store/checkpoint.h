@@ -57,23 +57,44 @@ uint32_t mkb_run_length(const struct mkb_sectors *sectors, uint32_t state_size);
 MKB_MUST_CHECK bool mkb_run_find(struct mkb_run *run, const struct mkb_sectors *sectors,
 				 const struct mkb_header *header);
 
-/* Erases the run and writes all but the marks. Returns the bit of a sector that failed, or 0. */
+/* A header that must stay in flash while the run that has all its copies is written anew. */
+struct mkb_carried_header {
+	const struct mkb_header *header;
+	/* The place in the run of the sector that is written first, and gets it. */
+	unsigned int place;
+};
+
+/*
+ * Erases the run and writes all but the marks. Returns the bit of a sector that failed, or 0.
+ * `carried->header` may be NULL.
+ */
 MKB_MUST_CHECK uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors,
 					     const struct mkb_header *header,
 					     const struct mkb_run *run, const uint8_t *state,
-					     uint32_t laps);
+					     uint32_t laps,
+					     const struct mkb_carried_header *carried);
 
 /* Returns false if the state is damaged. */
 MKB_MUST_CHECK bool mkb_checkpoint_read(const struct mkb_sectors *sectors,
 					const struct mkb_header *header, const struct mkb_run *run,
 					uint8_t *state, uint32_t *laps);
 
-/* The marks of the checkpoint that ends in `sector`. One that is not blank cannot be set. */
+enum mkb_mark_value {
+	MKB_MARK_BLANK,
+	MKB_MARK_PARTIAL,
+	/* Most of its first 32 bits are programmed. */
+	MKB_MARK_SET,
+	MKB_MARK_UNREADABLE,
+};
+
+/* These take a mark of the checkpoint that ends in `sector`. One read, which may be wrong. */
+enum mkb_mark_value mkb_mark_read(const struct mkb_sectors *sectors, unsigned int sector,
+				  unsigned int mark);
+/* Whether each of MKB_READS reads gives `value`. */
+bool mkb_mark_is(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark,
+		 enum mkb_mark_value value);
+/* The mark must be blank. */
 MKB_MUST_CHECK bool mkb_mark_set(const struct mkb_sectors *sectors, unsigned int sector,
 				 unsigned int mark);
-bool mkb_mark_is_blank(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark);
-/* Whether most of its bits are programmed, or `if_unreadable`. */
-bool mkb_mark_is_set(const struct mkb_sectors *sectors, unsigned int sector, unsigned int mark,
-		     bool if_unreadable);
 
 #endif /* MKB_STORE_CHECKPOINT_H_ */

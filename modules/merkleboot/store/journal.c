@@ -2,50 +2,71 @@
 
 #include "journal.h"
 
-#define ANY_SEQUENCE UINT32_MAX
+#define BIT_OF(sector) (UINT32_C(1) << (sector))
 
-/* The outcome of reading every sector's header. */
+/* The outcome of reading the sectors' headers. */
 struct survey {
 	/* The newest valid header, and the sectors that have it. */
 	struct mkb_header header;
 	uint32_t copies;
-	unsigned int kinds[MKB_HEADER_UNREADABLE + 1];
+	uint32_t unreadable;
+	/* The sectors to leave out. Each survey adds its `copies`, so the next finds an older one.
+	 */
+	uint32_t seen;
+	uint8_t blank;
+	bool other_version;
 };
 
-/* Returns false if no valid header has a sequence number under `limit`. */
-static bool survey(struct survey *found, const struct mkb_sectors *sectors, uint32_t limit)
+/* Returns false if there is no valid header outside `found->seen`. */
+static bool survey(struct survey *found, const struct mkb_sectors *sectors)
 {
-	*found = (struct survey){.copies = 0};
+	*found = (struct survey){.seen = found->seen};
 	for (unsigned int sector = 0; sector < sectors->count; sector++) {
 		struct mkb_header header;
-		const enum mkb_header_kind kind = mkb_header_read(sectors, sector, &header);
+		enum mkb_header_kind kind;
 
-		found->kinds[kind]++;
-		if (kind != MKB_HEADER_VALID || header.sequence >= limit ||
-		    header.sequence < found->header.sequence) {
+		if ((found->seen & BIT_OF(sector)) != 0) {
 			continue;
 		}
-		if (found->copies == 0 || header.sequence > found->header.sequence) {
-			found->header = header;
-			found->copies = 0;
+		kind = mkb_header_read(sectors, sector, &header);
+		if (kind == MKB_HEADER_BLANK) {
+			found->blank++;
+		} else if (kind == MKB_HEADER_UNREADABLE) {
+			found->unreadable |= BIT_OF(sector);
+		} else if (kind == MKB_HEADER_OTHER_VERSION) {
+			found->other_version = true;
+		} else if (kind == MKB_HEADER_VALID && header.sequence >= found->header.sequence) {
+			if (found->copies == 0 || header.sequence > found->header.sequence) {
+				found->header = header;
+				found->copies = 0;
+			}
+			found->copies |= BIT_OF(sector);
 		}
-		found->copies |= UINT32_C(1) << sector;
 	}
+	found->seen |= found->copies;
 	return found->copies != 0;
 }
 
-/* Whether a whole checkpoint could be among the sectors that cannot be read. */
+/* Whether two sectors or more cannot be read, so that a whole checkpoint could be among them. */
 static bool may_hide_checkpoint(const struct survey *found)
 {
-	return found->kinds[MKB_HEADER_UNREADABLE] >= 2;
+	return (found->unreadable & (found->unreadable - 1)) != 0;
 }
 
 static bool holds_key(const struct mkb_sectors *sectors)
 {
-	struct survey found;
+	struct survey found = {.seen = 0};
 
-	return survey(&found, sectors, ANY_SEQUENCE) || may_hide_checkpoint(&found) ||
-	       found.kinds[MKB_HEADER_OTHER_VERSION] != 0;
+	return survey(&found, sectors) || may_hide_checkpoint(&found) || found.other_version;
+}
+
+/* Whether the surveyed checkpoint's last sector has its header, and this mark is surely set. */
+static bool has_mark(const struct mkb_sectors *sectors, const struct survey *found,
+		     struct mkb_run *run, unsigned int mark)
+{
+	return mkb_run_find(run, sectors, &found->header) &&
+	       (found->copies & BIT_OF(run->last)) != 0 &&
+	       mkb_mark_is(sectors, run->last, mark, MKB_MARK_SET);
 }
 
 mkb_result mkb_journal_create(struct mkb_journal *journal, const struct mkb_flash *flash,
@@ -70,7 +91,6 @@ static void adopt(struct mkb_journal *journal, const struct mkb_header *header,
 {
 	journal->base = header->base;
 	journal->sequence = header->sequence;
-	journal->retired = header->retired;
 	journal->needed = run->mask;
 	journal->last = run->last;
 	journal->slots = journal->used = header->slots;
@@ -84,29 +104,97 @@ static void adopt(struct mkb_journal *journal, const struct mkb_header *header,
 static bool may_be_closed(const struct mkb_sectors *sectors, const struct survey *found,
 			  const struct mkb_run *run, bool intact)
 {
-	if (!intact && (found->copies >> run->last & 1) == 0) {
-		return may_hide_checkpoint(found);
+	enum mkb_mark_value closed = MKB_MARK_UNREADABLE;
+
+	if (intact || (found->copies & BIT_OF(run->last)) != 0) {
+		/* Neither answer is harmless, so the first to be given often enough counts. */
+		uint8_t votes[MKB_MARK_UNREADABLE + 1] = {0};
+
+		do {
+			closed = mkb_mark_read(sectors, run->last, MKB_MARK_CLOSED);
+		} while (++votes[closed] < MKB_READS);
 	}
-	return mkb_mark_is_set(sectors, run->last, MKB_MARK_CLOSED, may_hide_checkpoint(found));
+	if (closed == MKB_MARK_UNREADABLE) {
+		return may_hide_checkpoint(found) && (found->unreadable & ~run->mask) != 0;
+	}
+	return closed == MKB_MARK_SET;
+}
+
+/* The first mark from `mark` on that is surely blank, or else `slots`. */
+static uint8_t next_blank(const struct mkb_sectors *sectors, unsigned int last, uint8_t mark,
+			  uint8_t slots)
+{
+	while (mark < slots && !mkb_mark_is(sectors, last, mark, MKB_MARK_BLANK)) {
+		mark++;
+	}
+	return mark;
+}
+
+/* Marks are set in order, so only the first that seems blank has to be read again. */
+static uint8_t count_marks(const struct mkb_sectors *sectors, unsigned int last, uint8_t slots)
+{
+	uint8_t used = slots;
+
+	while (used > 0 && mkb_mark_read(sectors, last, used - 1U) == MKB_MARK_BLANK) {
+		used--;
+	}
+	return next_blank(sectors, last, used, slots);
+}
+
+/*
+ * Whether the newest checkpoint has all its headers, its count rests on a mark that will stay set,
+ * and the one before it is closed.
+ */
+static bool is_sound(const struct mkb_journal *journal, const struct mkb_sectors *sectors,
+		     const struct survey *found)
+{
+	const unsigned int before = (found->header.first + sectors->count - 1U) % sectors->count;
+
+	return found->copies == journal->needed &&
+	       (journal->used == 0 ||
+		mkb_mark_is(sectors, journal->last, journal->used - 1U, MKB_MARK_SET)) &&
+	       mkb_mark_read(sectors, before, MKB_MARK_CLOSED) == MKB_MARK_SET;
+}
+
+/*
+ * A checkpoint that was never opened may have been out of sight at some mount, while the last one
+ * that was opened went on spending. Returns false if that one got past all of the newest's slots.
+ */
+static bool count_predecessor(struct mkb_journal *journal, const struct mkb_sectors *sectors,
+			      struct survey *found, struct mkb_run *run)
+{
+	struct mkb_count spent;
+
+	do {
+		if (!survey(found, sectors)) {
+			return true;
+		}
+	} while (!has_mark(sectors, found, run, MKB_MARK_OPENED));
+	mkb_count_add(&found->header.base, count_marks(sectors, run->last, found->header.slots), 0);
+	for (; journal->used <= journal->slots; journal->used++) {
+		mkb_journal_spent(journal, &spent);
+		if (!mkb_count_less(&spent, &found->header.base)) {
+			return true;
+		}
+	}
+	return false;
 }
 
 mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash *flash,
 			    uint8_t *state, size_t *size, bool *outdated)
 {
+	struct survey found = {.seen = 0};
 	struct mkb_sectors sectors;
-	struct survey found;
 	struct mkb_run run;
 	bool intact;
 
 	if (!mkb_sectors_open(&sectors, flash)) {
 		return MKB_ERR_SPACE;
 	}
-	if (!survey(&found, &sectors, ANY_SEQUENCE)) {
-		return found.kinds[MKB_HEADER_BLANK] == sectors.count ? MKB_ERR_BLANK
-								      : MKB_ERR_STATE;
+	if (!survey(&found, &sectors)) {
+		return found.blank == sectors.count ? MKB_ERR_BLANK : MKB_ERR_STATE;
 	}
-	if (found.kinds[MKB_HEADER_OTHER_VERSION] != 0 ||
-	    !mkb_run_find(&run, &sectors, &found.header)) {
+	if (found.other_version || !mkb_run_find(&run, &sectors, &found.header)) {
 		return MKB_ERR_STATE;
 	}
 	if (found.header.state_size > *size) {
@@ -114,30 +202,103 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 	}
 	*size = (size_t)found.header.state_size;
 	adopt(journal, &found.header, &run);
+	journal->retired = found.header.retired;
 
 	intact = mkb_checkpoint_read(&sectors, &found.header, &run, state, &journal->laps);
 	if (may_be_closed(&sectors, &found, &run, intact)) {
 		return MKB_ERR_STATE;
 	}
 	*outdated = !intact;
-	while (!intact) {
-		if (!survey(&found, &sectors, found.header.sequence) ||
-		    found.header.state_size != *size ||
+	if (intact) {
+		journal->used = count_marks(&sectors, run.last, journal->slots);
+		if (!mkb_mark_is(&sectors, run.last, MKB_MARK_OPENED, MKB_MARK_SET)) {
+			return count_predecessor(journal, &sectors, &found, &run) ? MKB_OK
+										  : MKB_ERR_STATE;
+		}
+		journal->sound = is_sound(journal, &sectors, &found);
+		return MKB_OK;
+	}
+	do {
+		if (!survey(&found, &sectors) || found.header.state_size != *size ||
 		    !mkb_run_find(&run, &sectors, &found.header)) {
 			return MKB_ERR_STATE;
 		}
-		intact = mkb_checkpoint_read(&sectors, &found.header, &run, state, &journal->laps);
-	}
-	journal->needed |= run.mask;
-	if (!*outdated) {
-		while (journal->used > 0 &&
-		       mkb_mark_is_blank(&sectors, run.last, journal->used - 1U)) {
-			journal->used--;
-		}
-		journal->sound = found.copies == run.mask &&
-				 mkb_mark_is_set(&sectors, run.last, MKB_MARK_OPENED, false);
-	}
+	} while (!mkb_checkpoint_read(&sectors, &found.header, &run, state, &journal->laps));
+	journal->needed = run.mask;
 	return MKB_OK;
+}
+
+/* False before the first checkpoint, and if the state in use is an older one's. */
+static bool newest_is_intact(const struct mkb_journal *journal)
+{
+	return (journal->needed & BIT_OF(journal->last)) != 0;
+}
+
+/* Finds the first run after the newest checkpoint that spares the state in use. */
+static bool place(const struct mkb_journal *journal, const struct mkb_sectors *sectors,
+		  struct mkb_header *header, struct mkb_run *run)
+{
+	header->retired = journal->retired;
+	for (unsigned int i = 1; i <= sectors->count; i++) {
+		header->first = (uint8_t)((journal->last + i) % sectors->count);
+		if (mkb_run_find(run, sectors, header) && (run->mask & journal->needed) == 0) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * In a small ring, the only room may be that of a damaged checkpoint whose header holds the count.
+ * That header then goes into one new sector before its last copy is erased.
+ */
+static uint32_t write_run(const struct mkb_journal *journal, const struct mkb_sectors *sectors,
+			  const struct mkb_header *header, const struct mkb_run *run,
+			  const uint8_t *state, uint32_t laps)
+{
+	struct mkb_carried_header carried = {NULL, 0};
+	struct survey found = {.seen = 0};
+
+	if (!newest_is_intact(journal) && survey(&found, sectors) &&
+	    (found.copies & ~run->mask) == 0) {
+		carried.header = &found.header;
+		carried.place = found.copies == BIT_OF(run->sector[0]);
+	}
+	return mkb_checkpoint_write(sectors, header, run, state, laps, &carried);
+}
+
+/*
+ * Erases each checkpoint outside `kept` that is not closed: with its successors out of sight, it
+ * would mount. If a header stays, so that it could borrow an older state, all those go too.
+ */
+static void erase_unclosed(const struct mkb_sectors *sectors, uint32_t kept, struct mkb_run *run)
+{
+	struct survey found = {.seen = kept};
+	bool stuck = false;
+
+	while (survey(&found, sectors)) {
+		if (!stuck && has_mark(sectors, &found, run, MKB_MARK_CLOSED)) {
+			continue;
+		}
+		for (unsigned int sector = 0; sector < sectors->count; sector++) {
+			if ((found.copies & BIT_OF(sector)) != 0 &&
+			    !mkb_sectors_erase(sectors, sector)) {
+				stuck = true;
+			}
+		}
+	}
+}
+
+/* Sets a mark of the newest checkpoint that should be blank, or else retires its sector. */
+static bool set_or_retire(struct mkb_journal *journal, const struct mkb_sectors *sectors,
+			  unsigned int mark)
+{
+	if (mkb_mark_is(sectors, journal->last, mark, MKB_MARK_BLANK) &&
+	    mkb_mark_set(sectors, journal->last, mark)) {
+		return true;
+	}
+	journal->retired |= BIT_OF(journal->last);
+	return false;
 }
 
 mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash *flash,
@@ -146,70 +307,80 @@ mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash 
 {
 	struct mkb_header header = {
 		.base = *base, .state_size = state_size, .slots = (uint8_t)slots};
+	bool older_are_closed = journal->sound, retired_were_retried = false;
 	struct mkb_sectors sectors;
 	struct mkb_run run;
-	bool pardoned = false;
 
 	if (!mkb_sectors_open(&sectors, flash)) {
 		return MKB_ERR_SPACE;
 	}
-	for (journal->sound = false; !journal->sound;) {
+	for (journal->sound = false; !journal->sound; older_are_closed = false) {
+		const uint32_t previous = journal->needed;
 		uint32_t laps, failed;
+		bool closed;
 
-		header.sequence = journal->sequence + 1;
-		header.retired = journal->retired;
-		header.first = (uint8_t)((journal->last + 1U) % sectors.count);
-		if (!mkb_run_find(&run, &sectors, &header) || (run.mask & journal->needed) != 0) {
-			/* Some may have been retired for a passing fault, and nothing else is left.
-			 */
-			if (pardoned) {
+		if (!place(journal, &sectors, &header, &run)) {
+			/* Some may have been retired for a passing fault. */
+			if (retired_were_retried) {
 				return MKB_ERR_FLASH;
 			}
-			pardoned = true;
+			retired_were_retried = true;
 			journal->retired = 0;
 			continue;
 		}
 		/* Even a failed attempt may leave a header, so it uses up its number. */
-		journal->sequence++;
+		header.sequence = ++journal->sequence;
 		laps = journal->laps + (run.last <= journal->last);
-		failed = mkb_checkpoint_write(&sectors, &header, &run, state, laps);
+		failed = write_run(journal, &sectors, &header, &run, state, laps);
 		if (failed != 0) {
 			journal->retired |= failed;
 			continue;
 		}
-
-		/* This mark only matters once all that follows it is lost, so it may fail. */
-		if (journal->needed != 0 &&
-		    !mkb_mark_set(&sectors, journal->last, MKB_MARK_CLOSED)) {
-			header.retired |= UINT32_C(1) << journal->last;
-		}
+		closed = newest_is_intact(journal) &&
+			 set_or_retire(journal, &sectors, MKB_MARK_CLOSED);
 		adopt(journal, &header, &run);
 		journal->laps = laps;
 		journal->used = 0;
-		journal->sound = mkb_mark_set(&sectors, run.last, MKB_MARK_OPENED);
-		journal->retired |= (uint32_t)!journal->sound << run.last;
+
+		/*
+		 * A checkpoint is opened only if the one before it is intact and closed, and no
+		 * other can be mounted. Otherwise it becomes that one, for the next.
+		 */
+		if (closed) {
+			if (!older_are_closed) {
+				erase_unclosed(&sectors, previous | journal->needed, &run);
+			}
+			journal->sound = set_or_retire(journal, &sectors, MKB_MARK_OPENED);
+		}
 	}
 	return MKB_OK;
+}
+
+void mkb_journal_recount(struct mkb_journal *journal, const struct mkb_flash *flash)
+{
+	const uint8_t used = journal->used;
+	struct mkb_sectors sectors;
+
+	if (mkb_sectors_open(&sectors, flash)) {
+		journal->used = next_blank(&sectors, journal->last, used, journal->slots);
+	}
+	journal->sound = journal->sound && journal->used == used;
 }
 
 bool mkb_journal_spend(struct mkb_journal *journal, const struct mkb_flash *flash)
 {
 	struct mkb_sectors sectors;
 
-	if (!mkb_sectors_open(&sectors, flash) ||
-	    !mkb_mark_set(&sectors, journal->last, journal->used)) {
-		journal->retired |= UINT32_C(1) << journal->last;
-		journal->sound = false;
-		return false;
-	}
-	journal->used++;
-	return true;
+	journal->sound = mkb_sectors_open(&sectors, flash) &&
+			 set_or_retire(journal, &sectors, journal->used);
+	journal->used = (uint8_t)(journal->used + journal->sound);
+	return journal->sound;
 }
 
 mkb_result mkb_journal_erase(const struct mkb_flash *flash)
 {
+	struct survey found = {.seen = 0};
 	struct mkb_sectors sectors;
-	struct survey found;
 	struct mkb_run run;
 	unsigned int last = 0;
 
@@ -217,7 +388,7 @@ mkb_result mkb_journal_erase(const struct mkb_flash *flash)
 		return MKB_ERR_SPACE;
 	}
 	/* The newest checkpoint goes last, or a power cut would bring an older one back to life. */
-	if (survey(&found, &sectors, ANY_SEQUENCE) && mkb_run_find(&run, &sectors, &found.header)) {
+	if (survey(&found, &sectors) && mkb_run_find(&run, &sectors, &found.header)) {
 		last = run.last;
 	}
 	for (unsigned int i = 1; i <= sectors.count; i++) {

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * Keeps a state that it does not look into, and a count of spent indices that no power cut and no
- * lost sector can lower. docs/journal.md has the reasons.
+ * Keeps a state that it does not look into, and a count of spent indices that no two faults of
+ * the flash or its power can lower. docs/journal.md has the reasons. Signers go through index.h.
  *
  * Of struct mkb_journal, a caller may read:
  *   base    the index at the newest checkpoint
  *   slots   how many indices can be spent before another checkpoint is due
  *   used    how many of those have been
- *   sound   false if a checkpoint must be saved before anything is spent or released
+ *   sound   false if a checkpoint must be saved before anything is spent, released or witnessed
  */
 
 #ifndef MKB_STORE_JOURNAL_H_
@@ -34,10 +34,12 @@ MKB_MUST_CHECK mkb_result mkb_journal_save(struct mkb_journal *journal,
 					   uint32_t state_size, const struct mkb_count *base,
 					   unsigned int slots);
 
-/* How often to try. After each failure, a new checkpoint moves on to other sectors. */
-#define MKB_SPEND_ATTEMPTS 4U
+/* Counts as spent each next mark that is not blank. If there is one, the journal is not sound. */
+void mkb_journal_recount(struct mkb_journal *journal, const struct mkb_flash *flash);
 
-/* Needs a sound journal with a free slot. On failure it is no longer sound. */
+/*
+ * Needs a sound journal with a free slot, just saved or recounted. A failure leaves it unsound.
+ */
 MKB_MUST_CHECK bool mkb_journal_spend(struct mkb_journal *journal, const struct mkb_flash *flash);
 
 static inline void mkb_journal_spent(const struct mkb_journal *journal, struct mkb_count *spent)

@@ -32,7 +32,12 @@ bool mkb_sectors_read(const struct mkb_sectors *sectors, unsigned int sector, ui
 {
 	const struct mkb_flash *flash = sectors->flash;
 
-	return flash->read(flash->context, sector * sectors->size + offset, data, size) == 0;
+	for (unsigned int i = 0; i < MKB_READS; i++) {
+		if (flash->read(flash->context, sector * sectors->size + offset, data, size) == 0) {
+			return true;
+		}
+	}
+	return false;
 }
 
 bool mkb_sectors_write(const struct mkb_sectors *sectors, unsigned int sector, uint32_t offset,

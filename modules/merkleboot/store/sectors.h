@@ -14,6 +14,8 @@
 
 #define MKB_MAX_SECTORS    32U
 #define MKB_MAX_WRITE_SIZE 32U
+/* How often a read is made before its answer decides anything. Two faults cannot spoil them all. */
+#define MKB_READS          3U
 
 struct mkb_sectors {
 	const struct mkb_flash *flash;
@@ -24,6 +26,7 @@ struct mkb_sectors {
 /* Returns false if the geometry is not supported. */
 MKB_MUST_CHECK bool mkb_sectors_open(struct mkb_sectors *sectors, const struct mkb_flash *flash);
 
+/* Tries MKB_READS times. */
 MKB_MUST_CHECK bool mkb_sectors_read(const struct mkb_sectors *sectors, unsigned int sector,
 				     uint32_t offset, uint8_t *data, size_t size);
 

@@ -221,15 +221,19 @@ static void failing_sector(void)
 	for (uint32_t sector = 0; sector < nor.flash.sector_count; sector++) {
 		for (enum fault fault = HEALTHY + 1; fault < FAULTS; fault++) {
 			unsigned long erases;
+			uint64_t reached;
 
 			restore(start);
 			nor.faults[sector] = fault;
 			sign_many(22);
 			reboot();
-			CHECK(used() == 40 && status().retired_sectors == 1);
+			reached = used();
+			/* Marks that cannot be read are spent: here, the rest of a tree. */
+			CHECK(reached == 40 || (fault == READ_FAILS && reached == 42));
+			CHECK(status().retired_sectors == 1);
 			erases = nor.erases[sector];
 			sign_many(20);
-			CHECK(used() == 60 && nor.erases[sector] == erases);
+			CHECK(used() == reached + 20 && nor.erases[sector] == erases);
 			nor.faults[sector] = HEALTHY;
 		}
 	}
