@@ -8,26 +8,19 @@ enum block {
 	TORN,
 };
 
-/* Which bits an interrupted operation reaches. */
-enum tear {
-	HALF_OF_THE_BITS,
-	FEW_BITS,
-	NEARLY_ALL_BITS,
-	FIRST_BYTES,
-	LAST_BYTES,
-	/* For an erase, any value at all: parts program a sector before they erase it. */
-	NOISE,
-	TEARS,
-};
-
 struct nor nor;
+
+uint32_t random_from(uint64_t *state, uint32_t limit)
+{
+	*state = *state * 6364136223846793005U + 1442695040888963407U;
+	return (uint32_t)((*state >> 32) * limit >> 32);
+}
+
+uint64_t random_state = 1;
 
 uint32_t random_below(uint32_t limit)
 {
-	static uint64_t state = 1;
-
-	state = state * 6364136223846793005U + 1442695040888963407U;
-	return (uint32_t)((state >> 32) * limit >> 32);
+	return random_from(&random_state, limit);
 }
 
 static uint8_t *block_of(size_t offset)
@@ -58,10 +51,20 @@ static uint8_t reached(enum tear tear, size_t position, size_t border, size_t si
 	}
 }
 
-/* Moves some bits to their value in `data`, or to the erased one if that is NULL. */
-static void tear(size_t offset, const uint8_t *data, size_t size)
+bool nor_is_erased(size_t offset, size_t size)
 {
-	const enum tear kind = (enum tear)random_below(TEARS);
+	const uint8_t *end = block_of(offset + size);
+
+	for (const uint8_t *block = block_of(offset); block < end; block++) {
+		if (*block != ERASED) {
+			return false;
+		}
+	}
+	return true;
+}
+
+void nor_tear(size_t offset, const uint8_t *data, size_t size, enum tear kind)
+{
 	const size_t border = random_below((uint32_t)size);
 
 	for (size_t i = 0; i < size; i++) {
@@ -70,9 +73,12 @@ static void tear(size_t offset, const uint8_t *data, size_t size)
 
 		nor.bytes[offset + i] = (old & ~mask) | (goal & mask);
 		/* A write that changed no bit of a block has not happened to it. */
-		if (!data || nor.bytes[offset + i] != old) {
+		if (data && nor.bytes[offset + i] != old) {
 			*block_of(offset + i) = TORN;
 		}
+	}
+	if (!data) {
+		set_blocks(offset, size, TORN);
 	}
 }
 
@@ -81,7 +87,7 @@ static void operate(size_t offset, const uint8_t *data, size_t size, bool works)
 	const bool cut = nor.operations++ == nor.cut_at;
 
 	if (works && cut && nor.cut_moment == INSIDE) {
-		tear(offset, data, size);
+		nor_tear(offset, data, size, (enum tear)random_below(TEARS));
 	} else if (works && (!cut || nor.cut_moment == AFTER)) {
 		if (data) {
 			memcpy(nor.bytes + offset, data, size);
@@ -115,16 +121,14 @@ static int nor_read(void *context, uint32_t offset, void *buffer, size_t size)
 static int nor_write(void *context, uint32_t offset, const void *data, size_t size)
 {
 	const uint32_t sector = offset / nor.flash.sector_size, block = nor.flash.write_size;
+	bool programmed_twice;
 	enum fault fault;
 
 	CHECK(context == &nor && size > 0 && offset + size <= nor.size && (uintptr_t)data % 4 == 0);
 	CHECK(offset % block == 0 && size % block == 0);
 	CHECK((offset + size - 1) / nor.flash.sector_size == sector);
-	for (size_t i = 0; i < size; i += block) {
-		const bool programmed_twice = *block_of(offset + i) != ERASED;
-
-		CHECK(!programmed_twice);
-	}
+	programmed_twice = !nor_is_erased(offset, size);
+	CHECK(!programmed_twice);
 	fault = nor.faults[sector];
 	operate(offset, data, size, fault != WRITE_FAILS && fault != WRITE_IGNORED);
 	return fault == WRITE_FAILS;

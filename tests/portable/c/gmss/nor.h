@@ -26,6 +26,18 @@ enum moment {
 	MOMENTS,
 };
 
+/* Which bits an interrupted operation reaches. */
+enum tear {
+	HALF_OF_THE_BITS,
+	FEW_BITS,
+	NEARLY_ALL_BITS,
+	FIRST_BYTES,
+	LAST_BYTES,
+	/* For an erase, any value at all: parts program a sector before they erase it. */
+	NOISE,
+	TEARS,
+};
+
 enum fault {
 	HEALTHY,
 	/* Reports the failure. */
@@ -63,8 +75,13 @@ void nor_open(const char *geometry);
 size_t nor_footprint(void);
 void nor_wipe_sector(uint32_t sector);
 void nor_scramble_sector(uint32_t sector);
+bool nor_is_erased(size_t offset, size_t size);
+/* Moves some bits to their value in `data`, or to the erased one if that is NULL. */
+void nor_tear(size_t offset, const uint8_t *data, size_t size, enum tear kind);
 
-/* Seeded the same in every run. */
+uint32_t random_from(uint64_t *state, uint32_t limit);
+/* Draws from `random_state`, which starts the same in every run. */
+extern uint64_t random_state;
 uint32_t random_below(uint32_t limit);
 
 #endif /* TEST_NOR_H_ */

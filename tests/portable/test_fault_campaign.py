@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: Apache-2.0
+"""Both device signers under every fault, every pair of faults, and seeded triples.
+
+c/gmss/campaign has the programs. With -s, the tests print the counts that docs/journal.md gives.
+"""
+
+import subprocess
+from typing import NamedTuple
+
+import pytest
+from signer_rig import GCC, SOURCES, Report, geometry
+
+from lab import mss
+
+pytest_plugins = ["signer_rig"]
+
+# The functions whose results each signer's program caches.
+CACHED = {
+    "gmss": ("gmss_advance", "gmss_grow", "gmss_skip", "gmss_write_lower", "crc32"),
+    "mss": ("mss_advance", "mss_encode", "crc32"),
+}
+TWO_LAYERS, THREE_LAYERS = "gmss-m24-h4w8-h2w2", "gmss-m24-h3w8-h2w8-h2w2"
+ENGINE = "mss-mjh160-h4k2w2"
+
+
+class Case(NamedTuple):
+    key_type: str
+    flash: str
+    witness: bool
+    # Whether the ring can spare a sector, so that one may wear out for good.
+    wear: bool
+    signatures_before: int
+    # r resets, s signs and p prepares. Each script crosses a checkpoint, and for GMSS a tree.
+    script: str
+    # What one fault may cost.
+    most_skipped: int
+
+
+SHAPES = {
+    "gmss-4x2": Case(TWO_LAYERS, geometry(2048, 4), False, False, 10, "rsspsrs", 7),
+    "gmss-5x2-ecc": Case(TWO_LAYERS, geometry(2048, 5, 8, ecc=True), False, True, 2, "rsspsrs", 7),
+    "gmss-7x2": Case(TWO_LAYERS, geometry(2048, 7, 1, 0x00), False, True, 14, "rsspsrs", 7),
+    "gmss-7x3-layers": Case(THREE_LAYERS, geometry(2304, 7), False, True, 15, "spsrs", 31),
+}
+CASES = {
+    **SHAPES,
+    **{f"{name}-witness": case._replace(witness=True) for name, case in SHAPES.items()},
+    "mss-4x2": Case(ENGINE, geometry(1024, 4, 4, 0x00), False, False, 0, "rssrs", 1),
+    "mss-5x2": Case(ENGINE, geometry(1024, 5), False, True, 3, "rssrs", 1),
+    "mss-7x2-ecc": Case(ENGINE, geometry(1024, 7, 8, ecc=True), False, True, 3, "rssrs", 1),
+}
+SHORT = Case(ENGINE, geometry(1024, 6), False, True, 3, "srs", 1)
+
+
+@pytest.fixture(scope="module")
+def campaign(tmp_path_factory):
+    """Return a function that runs a case on a rig's build of the product."""
+    folder = tmp_path_factory.mktemp("campaign")
+    engine = [path for path in mss.SOURCES if path.parent.name == "mss"]
+    sources = [*SOURCES.glob("campaign/*.c"), *engine]
+    subprocess.run([*GCC, "-DMKB_AES_MBEDTLS", "-c", *sources], cwd=folder, check=True)
+    common = [folder / f"{name}.o" for name in ("cache", "explore", "faults")]
+    own = {
+        "gmss": [folder / "gmss.o"],
+        "mss": [folder / "mss.o", *(folder / f"{path.stem}.o" for path in engine), "-lmbedcrypto"],
+    }
+
+    def run(rig, case, faults, *runs):
+        signer = case.key_type.partition("-")[0]
+        program = rig.folder / f"campaign-{signer}"
+        if not program.exists():
+            product = [path for path in rig.folder.glob("*.o") if path.name != "rig.o"]
+            wraps = [f"-Wl,--wrap=mkb_{name}" for name in CACHED[signer]]
+            subprocess.run(
+                [*GCC, *product, *common, *own[signer], *wraps, "-o", program], check=True
+            )
+        numbers = (int(case.witness), int(case.wear), case.signatures_before)
+        arguments = (case.key_type, case.flash, *numbers, case.script, faults, *runs)
+        result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return Report(result.stdout), result.stderr
+
+    return run
+
+
+def check(name, faults, report, first_runs):
+    print(f"\n{name}: {report[f'runs_{faults}']:,} runs of {faults} faults,", end=" ")
+    print(f"{report[f'lost_{faults}']:,} lose the key")
+    assert report[f"reused_{faults}"] == 0, first_runs
+    if faults <= 2:
+        assert report[f"refused_{faults}"] == report[f"programmed_twice_{faults}"] == 0, first_runs
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_no_fault_loses_the_key(campaign, fast_rig, name):
+    report, first_runs = campaign(fast_rig, CASES[name], 1)
+    check(name, 1, report, first_runs)
+    assert report["runs_1"] > 1000
+    assert report["lost_1"] == 0, first_runs
+    assert (report["skipped_0"], report["skipped_1"]) == (0, CASES[name].most_skipped)
+
+
+@pytest.mark.parametrize("faults", [2, 3])
+@pytest.mark.parametrize("name", CASES)
+def test_seeded_faults_reuse_no_leaf(campaign, fast_rig, name, faults):
+    report, first_runs = campaign(fast_rig, CASES[name], faults, 500)
+    check(name, faults, report, first_runs)
+    assert report[f"runs_{faults}"] == 500
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_no_pair_of_faults_reuses_a_leaf(campaign, fast_rig, name):
+    report, first_runs = campaign(fast_rig, CASES[name], 2)
+    check(name, 2, report, first_runs)
+    assert report["runs_2"] > 500_000
+    assert report["lost_2"] < report["runs_2"] / 40
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_many_seeded_triples_reuse_no_leaf(campaign, fast_rig, name):
+    check(name, 3, *campaign(fast_rig, CASES[name], 3, 10_000))
+
+
+MUTANTS = {
+    "a failed closed mark is passed over": (
+        ("store/journal.c", "if (closed) {", "if (previous != 0) { older_are_closed = true;"),
+        (SHORT, 2),
+        "reused_2",
+    ),
+    "an unclosed checkpoint stays": (
+        ("store/journal.c", "if (!older_are_closed) {", "if (false) {"),
+        (SHORT, 2),
+        "reused_2",
+    ),
+    "a set mark is believed at one reading": (
+        ("store/checkpoint.c", "mkb_mark_is(sectors, sector, mark, MKB_MARK_SET);", "true;"),
+        (CASES["gmss-4x2"]._replace(script="s"), 2),
+        "reused_2",
+    ),
+    "a checkpoint goes after the newest or nowhere": (
+        (
+            "store/journal.c",
+            "i <= sectors->count; i++) {\n\t\theader",
+            "i <= 1; i++) {\n\t\theader",
+        ),
+        (CASES["mss-4x2"], 1),
+        "lost_1",
+    ),
+    "the witness is told before the save": (
+        (
+            "store/index.c",
+            "\tif (outdated && index",
+            "\ttell_witness(index);\n\tif (outdated && index",
+        ),
+        (CASES["gmss-7x2-witness"], 1),
+        "refused_1",
+    ),
+    "a lost link is made again": (
+        (
+            "sign/gmss.c",
+            "return jump(state, number, mkb_gmss_digit(&layer, target) + 2);",
+            "return jump(state, number, mkb_gmss_digit(&layer, target) + 1);",
+        ),
+        (CASES["gmss-4x2"]._replace(script="ssprs"), 2),
+        "reused_2",
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MUTANTS)
+def test_the_campaign_catches_a_signer_with_this_fault(campaign, fast_rig, tmp_path, name):
+    change, arguments, outcome = MUTANTS[name]
+    report, _ = campaign(fast_rig.mutant(tmp_path, *change), *arguments)
+    assert report[outcome] > 0
