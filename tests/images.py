@@ -150,7 +150,8 @@ def random_image(rng, hashed, key, signature):
     extras += [[any_type], [foreign, any_type], [ours, any_type], [(0x30, b"")], [(REVOKE, b"")]]
     extras += [[(SHA256, flip(digest[1], -1))], [(SHA256, digest[1] + b"\0")]]
     extras += [[(KEYHASH, ours[1] + b"\0"), signature]]
-    units = [unit for unit in units if rng.random() < 0.93]
+    kept = rng.choice([0.97] * 9 + [0])
+    units = [unit for unit in units if rng.random() < kept]
     units += rng.choices(extras, k=rng.choice([0, 0, 0, 1, 1, 2]))
     rng.shuffle(units)
     tlvs = [tlv for unit in units for tlv in unit]
