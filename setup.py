@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Builds the module's C files into the package's extension; pyproject.toml has the rest."""
 
+import re
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -16,7 +17,14 @@ def files(pattern: str) -> list[str]:
     return sorted(path.as_posix() for folder in FOLDERS for path in folder.glob(pattern))
 
 
+def version() -> str:
+    header = (CORE / "include/merkleboot/version.h").read_text()
+    parts = dict(re.findall(r"#define MKB_VERSION_(\w+) +(\d+)", header))
+    return "{MAJOR}.{MINOR}.{PATCH}".format_map(parts)
+
+
 setup(
+    version=version(),
     ext_modules=[
         Extension(
             "merkleboot._native",

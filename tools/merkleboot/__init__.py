@@ -4,6 +4,8 @@
 The names below are the library, which docs/python-api.md describes. Every module is internal.
 """
 
+from typing import TYPE_CHECKING
+
 from .api import (
     advance_key,
     audit,
@@ -58,3 +60,16 @@ __all__ = [
     "verify_blob",
     "verify_image",
 ]
+
+__version__: str
+
+# Looked up on first use, because importlib.metadata is slow to import. A type checker must not see
+# the function, or it would accept every misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> str:
+        if name != "__version__":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib.metadata import version
+
+        return version(__name__)
