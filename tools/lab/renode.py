@@ -29,6 +29,8 @@ class Run:
     cut: int | None = None
     # Policing the flash by NOR's rules slows every read of it.
     writes_flash: bool = True
+    # For Renode's monitor, just before the run.
+    commands: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
         *([] if run.cut is None else [f"sysbus.nvmc CutAt {run.cut}"]),
         f"sysbus.uart0 CreateFileBackend $ORIGIN/{number}.console true",
         *([f'sysbus.cpu TraceBlocks "{number}.trace"'] if run.trace else []),
+        *run.commands,
         f'emulation RunFor "{run.seconds}"',
         *(["sysbus.cpu EndTrace"] if run.trace else []),
         f'sysbus.nvmc SaveFlash "{number}.flash"',

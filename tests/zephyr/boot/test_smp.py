@@ -2,6 +2,10 @@
 """Uploads by a real SMP client, to the application and to MCUboot's serial recovery."""
 
 import asyncio
+import base64
+import binascii
+import re
+import subprocess
 
 import pytest
 import serial
@@ -12,6 +16,7 @@ from smpclient.requests.os_management import ResetWrite
 from smpclient.transport.serial import BufferParams, SMPSerialTransport
 
 from lab import live
+from lab.renode import Run, simulate
 
 pytestmark = pytest.mark.simulated
 RUNNING, NOTHING = b"application: running", b"Enter the serial recovery mode"
@@ -66,7 +71,7 @@ def test_upgrade_through_the_application(release, board, wait_for):
     assert started(wait_for(RUNNING)) == [2, 2]
 
 
-@pytest.mark.needs("MCUBOOT_SERIAL")
+@pytest.mark.needs("BOOT_SERIAL_NO_APPLICATION")
 def test_serial_recovery(release, board, wait_for):
     board.flash(release.flash())
     wait_for(NOTHING)
@@ -78,3 +83,22 @@ def test_serial_recovery(release, board, wait_for):
 
     assert upload(board, image, mark_for_test=False) == 1
     assert started(wait_for(RUNNING)) == [1]
+
+
+@pytest.mark.needs("BOOT_SERIAL_NO_APPLICATION")
+def test_request_that_comes_as_recovery_goes_to_sleep_is_answered(build, release):
+    """MCUboot looks for a line, and then sleeps without looking again.
+
+    A UART that hands over all of a line between the two leaves no interrupt to wake it.
+    """
+    packet = bytes(ResetWrite())
+    packet += binascii.crc_hqx(packet, 0).to_bytes(2, "big")
+    line = b"\x06\x09" + base64.b64encode(len(packet).to_bytes(2, "big") + packet) + b"\n"
+    objdump = ["arm-none-eabi-objdump", "--disassemble=boot_serial_start", build.mcuboot.elf]
+    (sleep,) = re.findall(r"(\w+):.*\tbl\t.*cpu_idle>", subprocess.check_output(objdump, text=True))
+    send = f"[machine['sysbus.uart1'].WriteChar(byte) for byte in {list(line)}]"
+    hook = f'sysbus.cpu AddHook 0x{sleep} "cpu.RemoveHooksAt(0x{sleep}); {send}"'
+    # An empty line takes it once round its loop.
+    commands = ['emulation RunFor "0.3"', hook, "sysbus.uart1 WriteChar 10"]
+    (outcome,) = simulate([Run(release.flash(), 1, commands=commands)])
+    assert outcome.console.count("Starting bootloader") == 2, outcome.console
