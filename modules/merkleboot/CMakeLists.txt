@@ -38,6 +38,10 @@ if(CONFIG_MERKLEBOOT)
     endif()
   endif()
 
+  include(port/ecc.cmake)
+  if(CONFIG_MERKLEBOOT_SIGNER)
+    merkleboot_check_partition(WARNING merkleboot,signer-partition)
+  endif()
   add_subdirectory_ifdef(CONFIG_MERKLEBOOT_SIGNER port)
   add_subdirectory_ifdef(CONFIG_MERKLEBOOT_MSS mss)
 

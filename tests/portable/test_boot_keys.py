@@ -70,67 +70,55 @@ def ask(tmp_path_factory):
     return run
 
 
-def judge(image, revoked=0, unbound=0):
+def verify(image, revoked=0, unbound=0):
     """Answered by the result and, on success, the masks of the signer and of what it revokes."""
     table = b"".join(key(place).publicKey().serialize() for place in range(8))
     return 1, table, image, revoked, unbound
 
 
-def record(flash, *running, erased=0xFF, cut_after=STORE_SIZE):
-    """Each image is (signer, revokes, confirmed). Answered by the revoked mask and the flash."""
-    return 2, flash, bytes(itertools.chain(*running)), erased, cut_after
+def record(flash, keys=0, erased=0xFF, cut_after=STORE_SIZE):
+    """Record a mask of keys. Answered by the revoked mask and the flash."""
+    return 2, flash, bytes([keys]), erased, cut_after
 
 
 def test_each_key_counts_unless_it_is_revoked_or_for_other_images(ask):
     for place in range(8):
         image, own, others = signed(place), 1 << place, 0xFF ^ 1 << place
-        found = ask(judge(image, others, others), judge(image, own), judge(image, 0, own))
+        found = ask(verify(image, others, others), verify(image, own), verify(image, 0, own))
         assert found == [[OK, own, 0], [REVOKED], [UNBOUND]]
-    assert ask(judge(signed(STRANGER))) == [[UNSIGNED]]
+    assert ask(verify(signed(STRANGER))) == [[UNSIGNED]]
 
 
 def test_the_last_key_that_may_sign_is_the_one_checked(ask):
     image = signed(5, 2)
-    found = ask(judge(image), judge(image, revoked=1 << 5), judge(image, unbound=1 << 5))
+    found = ask(verify(image), verify(image, revoked=1 << 5), verify(image, unbound=1 << 5))
     assert [signer for _, signer, _ in found] == [1 << 5, 1 << 2, 1 << 2]
     # A stolen key cannot borrow the rank of a later one by naming it.
     forged = images.flip(signed(2, 5, revokes=[3]), -1)
-    assert ask(judge(forged), judge(forged, revoked=1 << 5)) == [[SIGNATURE], [REVOCATION]]
+    assert ask(verify(forged), verify(forged, revoked=1 << 5)) == [[SIGNATURE], [REVOCATION]]
 
 
 def test_a_key_revokes_only_keys_before_it(ask):
     pairs = list(itertools.product(range(8), repeat=2))
-    found = ask(*(judge(signed(signer, revokes=[victim])) for signer, victim in pairs))
+    found = ask(*(verify(signed(signer, revokes=[victim])) for signer, victim in pairs))
     assert found == [[OK, 1 << s, 1 << v] if v < s else [REVOCATION] for s, v in pairs]
-    assert ask(judge(signed(7, revokes=range(7)))) == [[OK, 0x80, 0x7F]]
-    assert ask(judge(signed(3, revokes=[STRANGER, 1]))) == [[OK, 8, 2]]
+    assert ask(verify(signed(7, revokes=range(7)))) == [[OK, 0x80, 0x7F]]
+    assert ask(verify(signed(3, revokes=[STRANGER, 1]))) == [[OK, 8, 2]]
 
 
 def test_a_revocation_is_whole_and_protected(ask):
     hashed, tlvs = images.split(signed(7))
     unprotected = images.join(hashed, [*tlvs, (REVOKE_TLV, keyhash(0))])
     short, long = (signed(7, value=value) for value in (keyhash(0)[1:], keyhash(0) * 8))
-    assert ask(*map(judge, (unprotected, short, long))) == [[TLV], [REVOCATION], [REVOCATION]]
-
-
-def test_nothing_that_the_next_boot_needs_is_revoked(ask):
-    blank = b"\xff" * STORE_SIZE
-    found = ask(
-        record(blank, (4, 3, True)),
-        record(blank, (4, 3, False)),
-        record(blank, (4, 3, True), (4, 0, False)),
-        record(blank, (4, 3, True), (2, 0, True)),
-    )
-    assert [revoked for revoked, *_ in found] == [3, 0, 0, 1]
-    assert bytes(found[1][1:]) == bytes(found[2][1:]) == blank
+    assert ask(*map(verify, (unprotected, short, long))) == [[TLV], [REVOCATION], [REVOCATION]]
 
 
 @pytest.mark.parametrize("erased", [0xFF, 0x00])
 def test_recording_is_finished_after_any_power_cut_and_programs_no_cell_twice(ask, erased):
-    blank, image = bytes([erased]) * STORE_SIZE, (0x80, 0x42, True)
-    torn = ask(*(record(blank, image, erased=erased, cut_after=n) for n in range(4 * CELL + 1)))
+    blank, keys = bytes([erased]) * STORE_SIZE, 0x42
+    torn = ask(*(record(blank, keys, erased=erased, cut_after=n) for n in range(4 * CELL + 1)))
     assert {revoked for revoked, *_ in torn} == {0, 0x02, 0x42}
-    again = ask(*(record(bytes(flash), image, erased=erased) for _, *flash in torn))
+    again = ask(*(record(bytes(flash), keys, erased=erased) for _, *flash in torn))
     assert {revoked for revoked, *_ in again} == {0x42}
 
 
@@ -142,5 +130,5 @@ def test_one_stray_bit_revokes_nothing(ask):
 def test_released_record_and_image_are_read(ask):
     stored = (FIXTURES / "revocations.bin").read_bytes()
     image = (FIXTURES / "image.revoking.bin").read_bytes()
-    (revoked, *_), verdict = ask(record(stored), judge(image))
+    (revoked, *_), verdict = ask(record(stored), verify(image))
     assert (revoked, verdict) == (0x42, [OK, 0x80, 0x42])

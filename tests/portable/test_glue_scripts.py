@@ -108,6 +108,27 @@ def test_unsafe_setting_is_refused_by_name(option):
     assert (status, f"cannot have CONFIG_{option}:" in text) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("option", "compatible", "refused"),
+    [
+        ("SOC_SERIES_STM32L4X", "st,stm32-nv-flash;soc-nv-flash", True),
+        ("SOC_SERIES_STM32WBX", "st,stm32-nv-flash;soc-nv-flash", True),
+        ("SOC_SERIES_STM32WB0X", "st,stm32-nv-flash;soc-nv-flash", False),
+        ("SOC_SERIES_STM32F4X", "st,stm32f4-nv-flash;st,stm32-nv-flash", False),
+        ("SOC_SERIES_STM32U5X", "jedec,spi-nor", False),
+        ("MERKLEBOOT_FLASH_ECC_HANDLED", "st,stm32-nv-flash", False),
+    ],
+)
+def test_flash_that_traps_on_a_torn_word_is_refused(tmp_path, option, compatible, refused):
+    (tmp_path / "ask.cmake").write_text(
+        f'cmake_minimum_required(VERSION 3.20)\ninclude("{firmware.CORE}/port/ecc.cmake")\n'
+        f'merkleboot_check_flash(FATAL_ERROR record "{compatible}")'
+    )
+    command = ["cmake", f"-DCONFIG_{option}=y", "-P", tmp_path / "ask.cmake"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, "NMI" in result.stderr) == (refused, refused)
+
+
 def test_unchecked_primary_slot_warns_or_stops():
     status, text = refusals()
     assert (status, "BOOTS UNCHECKED" in text) == (0, True)

@@ -8,7 +8,7 @@
 #define NO_KEY MKB_MAX_KEYS
 
 /* What the walk over the TLVs has learnt. */
-struct findings {
+struct tlv_summary {
 	const struct mkb_key_table *table;
 	struct mkb_key_claims claims;
 	/* The mask of every key that has a signature here. */
@@ -29,6 +29,9 @@ static mkb_result check_digest(const struct mkb_source *slot, const struct mkb_t
 {
 	uint8_t hash[MKB_SHA256_SIZE];
 
+	if (digest == NULL) {
+		return MKB_OK;
+	}
 	if (!mkb_source_read(slot, tlv->value, hash, MKB_SHA256_SIZE)) {
 		return MKB_ERR_READ;
 	}
@@ -62,7 +65,7 @@ static mkb_result find_key(size_t *found, const struct mkb_key_table *table,
 }
 
 /* Keys that are not in the table are another bootloader's. */
-static mkb_result take_revocations(struct findings *findings, const struct mkb_source *slot,
+static mkb_result take_revocations(struct tlv_summary *summary, const struct mkb_source *slot,
 				   const struct mkb_tlv_cursor *tlv)
 {
 	if (tlv->size % MKB_SHA256_SIZE != 0 || tlv->size >= MKB_MAX_KEYS * MKB_SHA256_SIZE) {
@@ -70,21 +73,34 @@ static mkb_result take_revocations(struct findings *findings, const struct mkb_s
 	}
 	for (uint32_t position = tlv->value; position < tlv->next; position += MKB_SHA256_SIZE) {
 		size_t place;
-		const mkb_result result = find_key(&place, findings->table, slot, position);
+		const mkb_result result = find_key(&place, summary->table, slot, position);
 
 		if (result != MKB_OK) {
 			return result;
 		}
-		findings->claims.revokes |= mask_of(place);
+		summary->claims.revokes |= mask_of(place);
 	}
 	return MKB_OK;
 }
 
+/* A supplier's key for one image must not lock out the owner of another. */
+static uint8_t revocable_by(const struct mkb_key_table *table, size_t signer)
+{
+	uint8_t mask = 0;
+
+	for (size_t i = 0; i < signer; i++) {
+		if (table->images == NULL || (table->images[i] & ~table->images[signer]) == 0) {
+			mask |= mask_of(i);
+		}
+	}
+	return mask;
+}
+
 /* Reads the signature TLV that must follow the key TLV at the cursor. */
-static mkb_result take_signature(struct findings *findings, const struct mkb_source *slot,
+static mkb_result take_signature(struct tlv_summary *summary, const struct mkb_source *slot,
 				 struct mkb_tlv_cursor *tlv, size_t place)
 {
-	const struct mkb_key_table *table = findings->table;
+	const struct mkb_key_table *table = summary->table;
 	const uint8_t mask = mask_of(place);
 	mkb_result result = tlv->next == tlv->end ? MKB_ERR_TLV : mkb_tlv_next(tlv, slot);
 
@@ -97,22 +113,26 @@ static mkb_result take_signature(struct findings *findings, const struct mkb_sou
 	if (place == NO_KEY) {
 		return MKB_OK;
 	}
-	if (tlv->type != table->keys[place].scheme->tlv || (findings->present & mask) != 0) {
+	if (tlv->type != table->keys[place].scheme->tlv || (summary->present & mask) != 0) {
 		return MKB_ERR_TLV;
 	}
-	findings->present |= mask;
-	if ((mask & ~(table->revoked | table->unbound)) > findings->claims.signer) {
-		findings->claims.signer = mask;
-		findings->signer = &table->keys[place];
-		findings->signature = *slot;
-		findings->signature.offset += tlv->value;
-		findings->signature.size = tlv->size;
+	summary->present |= mask;
+	if ((mask & ~(table->revoked | table->unbound)) > summary->claims.signer &&
+	    (summary->claims.revokes & ~revocable_by(table, place)) == 0) {
+		summary->claims.signer = mask;
+		summary->signer = &table->keys[place];
+		summary->signature = *slot;
+		summary->signature.offset += tlv->value;
+		summary->signature.size = tlv->size;
 	}
 	return MKB_OK;
 }
 
-MKB_OWN_FRAME static mkb_result walk(struct findings *findings, const struct mkb_source *slot,
-				     const struct mkb_image_header *header, const uint8_t *digest)
+/* Without a `digest`, the image's own is not compared. */
+MKB_OWN_FRAME static mkb_result walk_tlvs(struct tlv_summary *summary,
+					  const struct mkb_source *slot,
+					  const struct mkb_image_header *header,
+					  const uint8_t *digest)
 {
 	struct mkb_tlv_cursor tlv;
 	bool has_digest = false;
@@ -121,7 +141,7 @@ MKB_OWN_FRAME static mkb_result walk(struct findings *findings, const struct mkb
 	while (result == MKB_OK && tlv.next != tlv.end) {
 		result = mkb_tlv_next(&tlv, slot);
 		if (result == MKB_OK && tlv.type == MKB_TLV_REVOKE) {
-			result = take_revocations(findings, slot, &tlv);
+			result = take_revocations(summary, slot, &tlv);
 		}
 	}
 	if (result == MKB_OK) {
@@ -144,13 +164,13 @@ MKB_OWN_FRAME static mkb_result walk(struct findings *findings, const struct mkb
 		case KEY_HASH:
 			result = tlv.size != MKB_SHA256_SIZE
 					 ? MKB_ERR_TLV
-					 : find_key(&place, findings->table, slot, tlv.value);
+					 : find_key(&place, summary->table, slot, tlv.value);
 			if (result == MKB_OK) {
-				result = take_signature(findings, slot, &tlv, place);
+				result = take_signature(summary, slot, &tlv, place);
 			}
 			break;
 		case PUBLIC_KEY:
-			result = take_signature(findings, slot, &tlv, NO_KEY);
+			result = take_signature(summary, slot, &tlv, NO_KEY);
 			break;
 		case OTHER:
 			break;
@@ -163,51 +183,48 @@ MKB_OWN_FRAME static mkb_result walk(struct findings *findings, const struct mkb
 }
 
 /* A counter after the signature is the end of the message. */
-static mkb_result take_counter(struct findings *findings, uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
+static mkb_result take_counter(struct tlv_summary *summary, uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
 {
-	const struct mkb_key *key = findings->signer;
+	const struct mkb_key *key = summary->signer;
 	uint32_t offset;
 
-	findings->message_size = MKB_SHA256_SIZE;
+	summary->message_size = MKB_SHA256_SIZE;
 	if (key->scheme->counter_offset == NULL) {
 		return MKB_OK;
 	}
 	offset = key->scheme->counter_offset(key);
-	if (findings->signature.size == offset + MKB_COUNTER_SIZE) {
-		if (!mkb_source_read(&findings->signature, offset, message + MKB_SHA256_SIZE,
+	if (summary->signature.size == offset + MKB_COUNTER_SIZE) {
+		if (!mkb_source_read(&summary->signature, offset, message + MKB_SHA256_SIZE,
 				     MKB_COUNTER_SIZE)) {
 			return MKB_ERR_READ;
 		}
-		findings->signature.size = offset;
-		findings->message_size += MKB_COUNTER_SIZE;
+		summary->signature.size = offset;
+		summary->message_size += MKB_COUNTER_SIZE;
 	}
 	return MKB_OK;
 }
 
 /* All of the policy but the signature itself. */
-MKB_OWN_FRAME static mkb_result examine(struct findings *findings, const struct mkb_source *slot,
-					const struct mkb_image_header *header,
-					uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
+MKB_OWN_FRAME static mkb_result select_signature(struct tlv_summary *summary,
+						 const struct mkb_source *slot,
+						 const struct mkb_image_header *header,
+						 uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
 {
-	const struct mkb_key_table *table = findings->table;
-	const mkb_result result =
-		table->count > MKB_MAX_KEYS ? MKB_ERR_KEY : walk(findings, slot, header, message);
+	const struct mkb_key_table *table = summary->table;
+	const mkb_result result = table->count > MKB_MAX_KEYS
+					  ? MKB_ERR_KEY
+					  : walk_tlvs(summary, slot, header, message);
 
 	if (result != MKB_OK) {
 		return result;
 	}
-	if (findings->present == 0) {
+	if (summary->present == 0) {
 		return MKB_ERR_UNSIGNED;
 	}
-	if (findings->signer == NULL) {
-		return (findings->present & table->revoked) != 0 ? MKB_ERR_REVOKED
-								 : MKB_ERR_UNBOUND;
+	if ((summary->present & ~(table->revoked | table->unbound)) == 0) {
+		return (summary->present & table->revoked) != 0 ? MKB_ERR_REVOKED : MKB_ERR_UNBOUND;
 	}
-	/* A mask is below the signer's only if all of its keys come before the signer. */
-	if (findings->claims.revokes >= findings->claims.signer) {
-		return MKB_ERR_REVOCATION;
-	}
-	return take_counter(findings, message);
+	return summary->signer == NULL ? MKB_ERR_REVOCATION : take_counter(summary, message);
 }
 
 static bool may_sign(const struct mkb_key_table *table, const struct mkb_key *key)
@@ -217,14 +234,27 @@ static bool may_sign(const struct mkb_key_table *table, const struct mkb_key *ke
 	return place < table->count && (mask_of(place) & (table->revoked | table->unbound)) == 0;
 }
 
-mkb_result mkb_image_judge(const struct mkb_source *slot, const struct mkb_image_header *header,
-			   uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-			   const struct mkb_key_table *table, struct mkb_key_claims *claims)
+struct mkb_key_claims mkb_policy_unverified_claims(const struct mkb_source *slot,
+						   const struct mkb_image_header *header,
+						   const struct mkb_key_table *table)
 {
-	struct findings found = {.table = table};
-	const mkb_result result = examine(&found, slot, header, message);
+	struct tlv_summary found = {.table = table};
+	const struct mkb_key_claims none = {0, 0};
 
-	/* Whatever a glitch did to examine(), the key must be fit and its signature good. */
+	return walk_tlvs(&found, slot, header, NULL) == MKB_OK && found.signer != NULL
+		       ? found.claims
+		       : none;
+}
+
+mkb_result mkb_policy_verify(const struct mkb_source *slot, const struct mkb_image_header *header,
+			     uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
+			     const struct mkb_key_table *table, struct mkb_key_claims *claims)
+{
+	struct tlv_summary found = {.table = table};
+	const mkb_result result = select_signature(&found, slot, header, message);
+
+	/* Whatever a glitch did to select_signature(), the key must be fit and its signature good.
+	 */
 	if (!mkb_is_ok(result) || !may_sign(table, found.signer)) {
 		return mkb_error(result);
 	}

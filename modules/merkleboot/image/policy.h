@@ -20,6 +20,8 @@
 struct mkb_key_table {
 	const struct mkb_key *keys;
 	size_t count;
+	/* For each key, a bit for each image that it may sign. NULL binds no key. */
+	const uint32_t *images;
 	volatile uint8_t revoked;
 	/* The keys that are not for the image in hand. */
 	volatile uint8_t unbound;
@@ -38,25 +40,31 @@ struct mkb_key_claims {
  * Against glitches, clear `message` before hashing into it, and test the result with mkb_is_ok()
  * twice.
  *
- * One signature is verified: that of the last key in the table that may sign the image and has a
- * signature in it. That key can revoke the most.
+ * One signature is verified: that of the last key in the table that has a signature in the image,
+ * may sign it, and may revoke all that it revokes. A key may revoke those before it that sign no
+ * image but its own.
  */
-MKB_MUST_CHECK mkb_result mkb_image_judge(const struct mkb_source *slot,
-					  const struct mkb_image_header *header,
-					  uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-					  const struct mkb_key_table *table,
-					  struct mkb_key_claims *claims);
+MKB_MUST_CHECK mkb_result mkb_policy_verify(const struct mkb_source *slot,
+					    const struct mkb_image_header *header,
+					    uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
+					    const struct mkb_key_table *table,
+					    struct mkb_key_claims *claims);
 
-/* The same, for a caller that neither binds nor revokes keys. */
+/* What an image would claim if its digest and signature were good. Zeros if it breaks a rule. */
+struct mkb_key_claims mkb_policy_unverified_claims(const struct mkb_source *slot,
+						   const struct mkb_image_header *header,
+						   const struct mkb_key_table *table);
+
+/* mkb_policy_verify(), for a caller that neither binds nor revokes keys. */
 MKB_MUST_CHECK static inline mkb_result
 mkb_image_authenticate(const struct mkb_source *slot, const struct mkb_image_header *header,
 		       uint8_t message[MKB_IMAGE_MESSAGE_SIZE], const struct mkb_key *keys,
 		       size_t key_count)
 {
-	const struct mkb_key_table table = {keys, key_count, 0, 0};
+	const struct mkb_key_table table = {keys, key_count, NULL, 0, 0};
 	struct mkb_key_claims claims;
 
-	return mkb_image_judge(slot, header, message, &table, &claims);
+	return mkb_policy_verify(slot, header, message, &table, &claims);
 }
 
 #endif /* MKB_IMAGE_POLICY_H_ */

@@ -22,22 +22,16 @@ struct mkb_revocation_store {
 	uint8_t erased_value;
 };
 
-/* An image that the bootloader has accepted as the one to run. */
-struct mkb_running_image {
-	struct mkb_key_claims claims;
-	/* It cannot be reverted. */
-	bool confirmed;
+struct mkb_revocations {
+	/* The keys that have no blank cell. None of them may sign. */
+	uint8_t revoked;
+	/* Those of them with a cell that cannot be read: it is torn, or the flash is failing. */
+	uint8_t unreadable;
 };
 
-/* Returns the mask of revoked keys in a table of `key_count`. */
-uint8_t mkb_revocation_read(const struct mkb_revocation_store *store, size_t key_count);
+struct mkb_revocations mkb_revocation_read(const struct mkb_revocation_store *store,
+					   size_t key_count);
 
-/*
- * Records what `images`, all of the device's, revoke, and returns that mask. Nothing that the next
- * boot may need is revoked: not while an image can revert, and not a key that one of them relies
- * on.
- */
-uint8_t mkb_revocation_record(const struct mkb_revocation_store *store,
-			      const struct mkb_running_image *images, size_t image_count);
+void mkb_revocation_record(const struct mkb_revocation_store *store, uint8_t keys);
 
 #endif /* MKB_IMAGE_REVOCATION_H_ */

@@ -11,24 +11,24 @@
 
 /* The parameters of bootutil_img_validate() before the image's header, and after the digest. */
 #if MKB_MCUBOOT_MINOR == 1
-#define MKB_FIRST_PARAMETERS         struct enc_key_data *enc_state, int image_index
-#define MKB_FIRST_ARGUMENTS          enc_state, image_index
-#define MKB_FIRST_FOR_PRIMARY(image) NULL, image
+#define MKB_FIRST_PARAMETERS           struct enc_key_data *enc_state, int image_index
+#define MKB_FIRST_ARGUMENTS            enc_state, image_index
+#define MKB_FIRST_WITHOUT_STATE(image) NULL, image
 #else
-#define MKB_FIRST_PARAMETERS         struct boot_loader_state *state
-#define MKB_FIRST_ARGUMENTS          state
-#define MKB_FIRST_FOR_PRIMARY(image) NULL
+#define MKB_FIRST_PARAMETERS           struct boot_loader_state *state
+#define MKB_FIRST_ARGUMENTS            state
+#define MKB_FIRST_WITHOUT_STATE(image) NULL
 #endif
 
 #if MKB_MCUBOOT_MINOR == 2 && defined(MCUBOOT_SWAP_USING_OFFSET) && defined(MCUBOOT_SERIAL_RECOVERY)
-#define MKB_LAST_PARAMETERS  , uint32_t start_off
-#define MKB_LAST_ARGUMENTS   , start_off
-#define MKB_LAST_FOR_PRIMARY , 0
-#define MKB_EXTRA_OFFSET     start_off
+#define MKB_LAST_PARAMETERS     , uint32_t start_off
+#define MKB_LAST_ARGUMENTS      , start_off
+#define MKB_LAST_WITHOUT_OFFSET , 0
+#define MKB_EXTRA_OFFSET        start_off
 #else
 #define MKB_LAST_PARAMETERS
 #define MKB_LAST_ARGUMENTS
-#define MKB_LAST_FOR_PRIMARY
+#define MKB_LAST_WITHOUT_OFFSET
 #define MKB_EXTRA_OFFSET 0
 #endif
 
@@ -41,7 +41,17 @@
 
 #if defined(MCUBOOT_SWAP_USING_OFFSET) || defined(CONFIG_BOOT_SWAP_USING_MOVE) ||                  \
 	defined(CONFIG_BOOT_SWAP_USING_SCRATCH)
-#define MKB_MCUBOOT_SWAPS 1
+#define MKB_UPGRADE_MODE MKB_SWAP
+#elif defined(CONFIG_BOOT_DIRECT_XIP_REVERT)
+#define MKB_UPGRADE_MODE MKB_DIRECT_XIP_REVERT
+#elif defined(CONFIG_BOOT_DIRECT_XIP)
+#define MKB_UPGRADE_MODE MKB_DIRECT_XIP
+#elif defined(CONFIG_BOOT_UPGRADE_ONLY)
+#define MKB_UPGRADE_MODE MKB_OVERWRITE
+#elif defined(CONFIG_SINGLE_APPLICATION_SLOT) || defined(CONFIG_BOOT_FIRMWARE_LOADER)
+#define MKB_UPGRADE_MODE MKB_SINGLE_SLOT
+#else
+#error "merkleboot does not know this upgrade mode of MCUboot"
 #endif
 
 typedef fih_ret mkb_validate_function(MKB_FIRST_PARAMETERS, struct image_header *hdr,

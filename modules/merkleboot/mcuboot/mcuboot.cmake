@@ -55,9 +55,16 @@ if(CONFIG_MERKLEBOOT_REVOCATION AND key_count GREATER 1)
       "revocation, set CONFIG_MERKLEBOOT_REVOCATION=n in MCUboot."
     )
   endif()
-  zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/revoke.c)
-  zephyr_library_compile_definitions(MKB_REVOCATION MKB_KEY_COUNT=${key_count})
+  merkleboot_check_partition(FATAL_ERROR merkleboot,revocation-partition)
+  zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/record.c ${CMAKE_CURRENT_LIST_DIR}/revoke.c)
+  zephyr_library_compile_definitions(MKB_REVOCATION)
   list(APPEND wrapped boot_go)
+  # These ways into serial recovery do not pass boot_go().
+  if(CONFIG_BOOT_SERIAL_ENTRANCE_GPIO OR CONFIG_BOOT_SERIAL_PIN_RESET)
+    zephyr_library_include_directories(${ZEPHYR_MCUBOOT_MODULE_DIR}/boot/boot_serial/include)
+    zephyr_library_compile_definitions(MKB_RECOVERY_COMES_FIRST)
+    list(APPEND wrapped boot_serial_start)
+  endif()
 endif()
 
 # Up to 2.2, this turns off MCUboot's list of unprotected TLVs, which lacks ours. image/policy.c

@@ -1,139 +1,119 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * The linker sends the call of boot_go() here. When that has returned, the images that it accepted
- * last are the ones that will run, and their revocations can be recorded.
+ * The linker sends the calls of boot_go() and boot_serial_start() here, so that image/upgrade.c can
+ * look at the slots before and after them.
  */
 
 #include <bootutil/bootutil_log.h>
 #include <bootutil/bootutil_public.h>
-#include <zephyr/devicetree.h>
+#include <bootutil/crypto/sha.h>
+#include <zephyr/sys/util.h>
 
-#include "../image/revocation.h"
 #include "glue.h"
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
 
-#define PARTITION DT_CHOSEN(merkleboot_revocation_partition)
-#define END(node) (DT_REG_ADDR(node) + DT_REG_SIZE(node))
-#define CHECK_APART(node)                                                                          \
-	BUILD_ASSERT(DT_SAME_NODE(node, PARTITION) || END(node) <= DT_REG_ADDR(PARTITION) ||       \
-			     END(PARTITION) <= DT_REG_ADDR(node),                                  \
-		     "merkleboot: the revocation partition overlaps another");
+/* What flash_area_id_from_multi_image_slot() calls the scratch area. */
+#define SCRATCH 2
 
-BUILD_ASSERT(DT_REG_SIZE(PARTITION) >= MKB_REVOCATION_SIZE,
-	     "merkleboot: the revocation partition needs 448 bytes");
-BUILD_ASSERT(MKB_REVOCATION_CELL_SIZE % DT_PROP_OR(DT_GPARENT(PARTITION), write_block_size, 1) == 0,
-	     "merkleboot: the revocation partition's write block must divide 32 bytes");
-DT_FOREACH_CHILD(DT_PARENT(PARTITION), CHECK_APART);
-
-static struct mkb_running_image running[BOOT_IMAGE_NUMBER];
-static int running_slot[BOOT_IMAGE_NUMBER];
-/* In force for this boot, even if the flash did not take it. */
-static uint8_t just_revoked;
-
-static void program(const void *area, uint32_t offset, const void *data, size_t size)
-{
-	if (flash_area_write(area, offset, data, size) != 0) {
-		BOOT_LOG_ERR("merkleboot: cannot write to the revocation partition");
-	}
-}
-
-static struct mkb_revocation_store open_store(void)
+static const struct flash_area *open_slot(int image, int slot)
 {
 	const struct flash_area *area;
 
-	if (flash_area_open(DT_FIXED_PARTITION_ID(PARTITION), &area) != 0) {
-		BOOT_LOG_ERR("merkleboot: cannot open the revocation partition");
-		FIH_PANIC;
+	return flash_area_open(flash_area_id_from_multi_image_slot(image, slot), &area) == 0 ? area
+											     : NULL;
+}
+
+static bool is_in_scratch(int image)
+{
+	struct boot_swap_state state;
+
+	return IS_ENABLED(CONFIG_BOOT_SWAP_USING_SCRATCH) &&
+	       (boot_read_swap_state_by_id(flash_area_id_from_multi_image_slot(image, SCRATCH),
+					   &state) != 0 ||
+		(state.magic == BOOT_MAGIC_GOOD && state.image_num == image));
+}
+
+/* Closing a flash area does nothing under Zephyr, so the source stays good. */
+static void describe(struct mkb_slot_id id, struct mkb_slot *slot)
+{
+	const struct flash_area *area = open_slot(id.image, id.slot);
+	struct boot_swap_state state;
+
+	if (area == NULL) {
+		return;
 	}
-	return (struct mkb_revocation_store){{mkb_read_area, area, 0, MKB_REVOCATION_SIZE},
-					     program,
-					     flash_area_erased_val(area)};
-}
-
-uint8_t mkb_revoked_keys(void)
-{
-	const struct mkb_revocation_store store = open_store();
-
-	return just_revoked | mkb_revocation_read(&store, MKB_KEY_COUNT);
-}
-
-void mkb_note_accepted(int image, const struct flash_area *slot, struct mkb_key_claims claims)
-{
-	running[image].claims = claims;
-	running_slot[image] = flash_area_get_id(slot);
-}
-
-static void record(void)
-{
-	const struct mkb_revocation_store store = open_store();
-	const uint8_t before = mkb_revoked_keys();
-
-	just_revoked |= mkb_revocation_record(&store, running, BOOT_IMAGE_NUMBER);
-	if ((just_revoked & ~before) != 0) {
-		BOOT_LOG_WRN("merkleboot: revoked keys 0x%02x", just_revoked & ~before);
+	slot->source = (struct mkb_source){mkb_read_area, area, 0, flash_area_get_size(area)};
+	slot->address = flash_area_get_off(area);
+	slot->status_in_scratch = is_in_scratch(id.image);
+	if (boot_read_swap_state(area, &state) == 0) {
+		slot->trailer = (struct mkb_trailer){
+			.magic = state.magic == BOOT_MAGIC_GOOD    ? MKB_MAGIC_GOOD
+				 : state.magic == BOOT_MAGIC_UNSET ? MKB_MAGIC_UNSET
+								   : MKB_MAGIC_BAD,
+			.image_ok = state.image_ok == BOOT_FLAG_SET,
+			.copy_done = state.copy_done == BOOT_FLAG_SET,
+			.has_swap_type = state.swap_type != BOOT_SWAP_TYPE_NONE,
+		};
 	}
-}
-
-static bool can_revert(int slot)
-{
-	struct boot_swap_state trailer;
-
-	if (!IS_ENABLED(MKB_MCUBOOT_SWAPS) && !IS_ENABLED(CONFIG_BOOT_DIRECT_XIP_REVERT)) {
-		return false;
-	}
-	return boot_read_swap_state_by_id(slot, &trailer) != 0 ||
-	       (trailer.magic != BOOT_MAGIC_UNSET && trailer.image_ok != BOOT_FLAG_SET);
 }
 
 /*
- * Whether a swap has put a valid image in the primary slot, and it has been confirmed. Anything
- * less could be a moment of an interrupted revert.
+ * From 2.2 on, MCUboot's check of a swapped slot needs the loader's state, which boot_go() has yet
+ * to fill in. Ours is enough there: only MCUboot and the factory put an image in the primary slot.
  */
-static bool is_settled(int image)
+static bool validate_alone(struct mkb_slot_id id, const struct flash_area *area,
+			   const struct image_header *header, uint8_t *buffer, uint32_t buffer_size)
 {
-	const int id = flash_area_id_from_multi_image_slot(image, 0);
-	struct boot_swap_state trailer;
-	const struct flash_area *slot;
+	const struct mkb_source slot = {mkb_read_area, area, 0, flash_area_get_size(area)};
+	const uint32_t size =
+		header->ih_hdr_size + header->ih_img_size + header->ih_protect_tlv_size;
+	uint8_t message[MKB_IMAGE_MESSAGE_SIZE] = {0};
+	struct mkb_key_claims claims;
+	bootutil_sha_context sha;
+	bool ok = true;
+
+	bootutil_sha_init(&sha);
+	bootutil_sha_update(&sha, header, sizeof(*header));
+	for (uint32_t done = sizeof(*header); ok && done < size; done += buffer_size) {
+		ok = flash_area_read(area, done, buffer, MIN(size - done, buffer_size)) == 0;
+		bootutil_sha_update(&sha, buffer, MIN(size - done, buffer_size));
+	}
+	bootutil_sha_finish(&sha, message);
+	bootutil_sha_drop(&sha);
+	if (!ok || mkb_boot_verify(&mkb_bootloader, id, &slot, (const uint8_t *)header, message,
+				   &claims) != MKB_OK) {
+		return false;
+	}
+	mkb_boot_accept(&mkb_bootloader, id, claims);
+	return true;
+}
+
+static bool validate(struct mkb_slot_id id)
+{
+	const struct flash_area *area = open_slot(id.image, id.slot);
 	struct image_header header;
 	uint32_t buffer[64];
 	FIH_DECLARE(fih_rc, FIH_FAILURE);
 
-	if (boot_read_swap_state_by_id(id, &trailer) != 0 || trailer.magic != BOOT_MAGIC_GOOD ||
-	    trailer.image_ok != BOOT_FLAG_SET || trailer.copy_done != BOOT_FLAG_SET ||
-	    flash_area_open(id, &slot) != 0) {
+	if (area == NULL || flash_area_read(area, 0, &header, sizeof(header)) != 0) {
 		return false;
 	}
-	if (flash_area_read(slot, 0, &header, sizeof(header)) == 0 &&
-	    header.ih_magic == IMAGE_MAGIC && header.ih_img_size < flash_area_get_size(slot)) {
-		FIH_CALL(__wrap_bootutil_img_validate, fih_rc, MKB_FIRST_FOR_PRIMARY(image),
-			 &header, slot, (uint8_t *)buffer, sizeof(buffer), NULL, 0,
-			 NULL MKB_LAST_FOR_PRIMARY);
+	if (MKB_UPGRADE_MODE == MKB_SWAP) {
+		return validate_alone(id, area, &header, (uint8_t *)buffer, sizeof(buffer));
 	}
-	flash_area_close(slot);
+	FIH_CALL(__wrap_bootutil_img_validate, fih_rc, MKB_FIRST_WITHOUT_STATE(id.image), &header,
+		 area, (uint8_t *)buffer, sizeof(buffer), NULL, 0, NULL MKB_LAST_WITHOUT_OFFSET);
 	return FIH_EQ(fih_rc, FIH_SUCCESS);
 }
 
-/*
- * An application confirms itself while it runs, and an upgrade can arrive before the next boot. It
- * must not be judged by a key that the image it would replace has revoked.
- */
-static void record_before_upgrade(void)
-{
-	struct boot_swap_state trailer;
-	bool pending = false;
+const struct mkb_slots mkb_slots = {MKB_UPGRADE_MODE, describe, validate};
 
-	for (int image = 0; image < BOOT_IMAGE_NUMBER; image++) {
-		pending |= boot_read_swap_state_by_id(flash_area_id_from_multi_image_slot(image, 1),
-						      &trailer) == 0 &&
-			   trailer.magic == BOOT_MAGIC_GOOD;
-	}
-	if (pending) {
-		for (int image = 0; image < BOOT_IMAGE_NUMBER; image++) {
-			running[image].confirmed = is_settled(image);
-		}
-		record();
+static void report(uint8_t keys)
+{
+	if (keys != 0) {
+		BOOT_LOG_WRN("merkleboot: revoked keys 0x%02x", keys);
 	}
 }
 
@@ -141,15 +121,26 @@ fih_ret __wrap_boot_go(struct boot_rsp *rsp)
 {
 	FIH_DECLARE(fih_rc, FIH_FAILURE);
 
-	if (IS_ENABLED(MKB_MCUBOOT_SWAPS)) {
-		record_before_upgrade();
-	}
+	mkb_open_record();
+	report(mkb_revoke_before_upgrade(&mkb_bootloader, &mkb_slots));
 	FIH_CALL(__real_boot_go, fih_rc, rsp);
 	if (FIH_EQ(fih_rc, FIH_SUCCESS)) {
-		for (int image = 0; image < BOOT_IMAGE_NUMBER; image++) {
-			running[image].confirmed = !can_revert(running_slot[image]);
-		}
-		record();
+		report(mkb_revoke_before_start(&mkb_bootloader, &mkb_slots));
 	}
 	FIH_RET(fih_rc);
 }
+
+#ifdef MKB_RECOVERY_COMES_FIRST
+
+#include <boot_serial/boot_serial.h>
+
+__typeof__(boot_serial_start) __real_boot_serial_start, __wrap_boot_serial_start;
+
+void __wrap_boot_serial_start(const struct boot_uart_funcs *functions)
+{
+	mkb_open_record();
+	report(mkb_revoke_before_recovery(&mkb_bootloader, &mkb_slots));
+	__real_boot_serial_start(functions);
+}
+
+#endif

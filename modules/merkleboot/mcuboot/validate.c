@@ -20,47 +20,59 @@ int mkb_read_area(const void *area, uint32_t offset, void *buffer, size_t size)
 	return flash_area_read(area, offset, buffer, size);
 }
 
+static struct mkb_image_state images[BOOT_IMAGE_NUMBER];
+
+const struct mkb_bootloader mkb_bootloader = {
+	.keys = mkb_keys,
+	.key_images = mkb_key_images,
+	.key_count = ARRAY_SIZE(mkb_keys),
+	.images = images,
+	.image_count = ARRAY_SIZE(images),
+#ifdef MKB_REVOCATION
+	.record = &mkb_record,
+#endif
+	.decrypts = IS_ENABLED(CONFIG_BOOT_ENCRYPT_IMAGE),
+};
+
 /* Not from MCUboot's argument, which serial recovery gives as 0 for every image. */
-static int image_of(const struct flash_area *fap)
+static struct mkb_slot_id slot_of(const struct flash_area *fap)
 {
-	for (int i = 0; i < 2 * BOOT_IMAGE_NUMBER; i++) {
-		if (flash_area_id_from_multi_image_slot(i / 2, i % 2) == flash_area_get_id(fap)) {
-			return i / 2;
+	struct mkb_slot_id id = {0, 0};
+
+	for (id.image = 0; id.image < BOOT_IMAGE_NUMBER; id.image++) {
+		for (id.slot = 0; id.slot < MKB_SLOTS; id.slot++) {
+			if (flash_area_id_from_multi_image_slot(id.image, id.slot) ==
+			    flash_area_get_id(fap)) {
+				return id;
+			}
 		}
 	}
-	return -1;
+	return id;
 }
 
-MKB_OWN_FRAME static void bar_keys(struct mkb_key_table *table, const struct flash_area *fap)
-{
-	const int image = image_of(fap);
-
-	table->revoked |= mkb_revoked_keys();
-	for (size_t i = 0; i < ARRAY_SIZE(mkb_keys); i++) {
-		if (image < 0 || (mkb_key_images[i] & BIT(image)) == 0) {
-			table->unbound |= BIT(i);
-		}
-	}
-}
-
-static mkb_result judge(const struct image_header *hdr, const struct flash_area *fap,
-			uint32_t offset, uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-			struct mkb_key_claims *claims)
+static mkb_result verify(const struct image_header *hdr, const struct flash_area *fap,
+			 uint32_t offset, uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
+			 struct mkb_key_claims *claims)
 {
 	const struct mkb_source slot = {mkb_read_area, fap, offset,
 					flash_area_get_size(fap) - offset};
-	struct mkb_key_table table = {mkb_keys, ARRAY_SIZE(mkb_keys), 0, 0};
-	struct mkb_image_header header;
-	/* MCUboot's copy of the header, which is the one that it will act on. */
-	const mkb_result result = mkb_image_parse_header(&header, (const uint8_t *)hdr, slot.size);
 
-	if (!mkb_is_ok(result)) {
-		return mkb_error(result);
+#ifdef MKB_REVOCATION
+	mkb_open_record();
+#endif
+	return mkb_boot_verify(&mkb_bootloader, slot_of(fap), &slot, (const uint8_t *)hdr, message,
+			       claims);
+}
+
+static void refuse(const struct flash_area *fap, mkb_result result)
+{
+	BOOT_LOG_ERR("merkleboot: refused: %s", mkb_boot_result_text(result));
+#ifdef MKB_REVOCATION
+	if (result == MKB_ERR_RECORD &&
+	    mkb_refusal_erases_last_image(&mkb_bootloader, &mkb_slots, slot_of(fap))) {
+		FIH_PANIC;
 	}
-	/* Twice, in case a glitch spoils one. */
-	bar_keys(&table, fap);
-	bar_keys(&table, fap);
-	return mkb_image_judge(&slot, &header, message, &table, claims);
+#endif
 }
 
 fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *hdr,
@@ -80,7 +92,7 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 	 * slot's header. It would take the entry point from that one, which no signature here
 	 * covers.
 	 */
-	if (IS_ENABLED(MKB_MCUBOOT_SWAPS) &&
+	if (MKB_UPGRADE_MODE == MKB_SWAP &&
 	    flash_area_read(fap, MKB_IMAGE_OFFSET, hdr, sizeof(*hdr)) != 0) {
 		hdr->ih_magic = 0;
 	}
@@ -91,13 +103,13 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 	}
 
 	/* Even if MCUboot has refused, since it gives no reason and we may find one. */
-	result = judge(hdr, fap, MKB_IMAGE_OFFSET, message, &claims);
+	result = verify(hdr, fap, MKB_IMAGE_OFFSET, message, &claims);
 	if (FIH_NOT_EQ(result, MKB_OK)) {
-		BOOT_LOG_ERR("merkleboot: refused: %s", mkb_result_text(result));
+		refuse(fap, result);
 	} else if (FIH_NOT_EQ(theirs, FIH_SUCCESS)) {
 		BOOT_LOG_ERR("merkleboot: refused: classical signature, size or security counter");
 	} else if (FIH_EQ(result, MKB_OK)) {
-		mkb_note_accepted(image_of(fap), fap, claims);
+		mkb_boot_accept(&mkb_bootloader, slot_of(fap), claims);
 		/* By arithmetic, so that skipping a branch is not enough. */
 		verdict = (int)((uint32_t)theirs ^ result ^ MKB_OK);
 	}

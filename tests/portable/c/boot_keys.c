@@ -38,12 +38,12 @@ static struct bytes bytes(void)
 	return (struct bytes){data, size};
 }
 
-static void judge(struct bytes raw_keys, struct bytes image, uint8_t revoked, uint8_t unbound)
+static void verify(struct bytes raw_keys, struct bytes image, uint8_t revoked, uint8_t unbound)
 {
 	const struct mkb_source slot = {mkb_read_memory, image.data, 0, image.size};
 	const size_t size = raw_keys.size / MKB_MAX_KEYS;
 	struct mkb_key keys[MKB_MAX_KEYS];
-	const struct mkb_key_table table = {keys, MKB_MAX_KEYS, revoked, unbound};
+	const struct mkb_key_table table = {keys, MKB_MAX_KEYS, NULL, revoked, unbound};
 	uint8_t message[MKB_IMAGE_MESSAGE_SIZE];
 	struct mkb_image_header header;
 	struct mkb_key_claims claims = {0};
@@ -56,7 +56,7 @@ static void judge(struct bytes raw_keys, struct bytes image, uint8_t revoked, ui
 	mkb_sha256_init(&sha);
 	mkb_sha256_update(&sha, image.data, mkb_image_hashed_size(&header));
 	if (mkb_sha256_final(&sha, message)) {
-		result = mkb_image_judge(&slot, &header, message, &table, &claims);
+		result = mkb_policy_verify(&slot, &header, message, &table, &claims);
 	}
 	printf("%x", result);
 	if (result == MKB_OK) {
@@ -79,20 +79,14 @@ static void program(const void *context, uint32_t offset, const void *data, size
 	}
 }
 
-static void record(struct bytes contents, struct bytes running, uint8_t erased, uint32_t power)
+static void record(struct bytes contents, struct bytes keys, uint8_t erased, uint32_t power)
 {
 	struct flash flash = {contents.data, erased, power};
 	const struct mkb_revocation_store store = {
 		{read_flash, &flash, 0, contents.size}, program, erased};
-	struct mkb_running_image images[2] = {0};
 
-	for (size_t i = 0; i < running.size / 3; i++) {
-		const uint8_t *image = running.data + 3 * i;
-
-		images[i] = (struct mkb_running_image){{image[0], image[1]}, image[2]};
-	}
-	mkb_revocation_record(&store, images, running.size / 3);
-	printf("%x", mkb_revocation_read(&store, MKB_MAX_KEYS));
+	mkb_revocation_record(&store, keys.data[0]);
+	printf("%x", mkb_revocation_read(&store, MKB_MAX_KEYS).revoked);
 	for (size_t i = 0; i < contents.size; i++) {
 		printf(" %x", contents.data[i]);
 	}
@@ -105,7 +99,7 @@ int main(void)
 		const uint32_t third = number(), fourth = number();
 
 		if (question == 1) {
-			judge(first, second, (uint8_t)third, (uint8_t)fourth);
+			verify(first, second, (uint8_t)third, (uint8_t)fourth);
 		} else {
 			record(first, second, (uint8_t)third, fourth);
 		}

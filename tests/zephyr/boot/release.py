@@ -8,21 +8,12 @@ import subprocess
 
 import images
 from lab import firmware
+from trailers import TRAILERS
 
 SWAPS = ("BOOT_SWAP_USING_MOVE", "BOOT_SWAP_USING_SCRATCH")
 UPGRADES = (*SWAPS, "BOOT_UPGRADE_ONLY")
 # Minor versions, as src/main.c reads them.
 CONFIRM, REBOOT = 1, 2
-
-MAGIC = bytes.fromhex("77c295f360d2ef7f3552500f2cb67980")
-SET, UNSET = (flag.ljust(8, b"\xff") for flag in (b"\x01", b""))
-# copy_done, image_ok, magic.
-TRAILERS = {
-    "test": UNSET + UNSET + MAGIC,
-    "permanent": UNSET + SET + MAGIC,
-    "on trial": SET + UNSET + MAGIC,
-    "confirmed": SET + SET + MAGIC,
-}
 
 
 def merkleboot(*arguments):

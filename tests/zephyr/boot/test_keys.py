@@ -11,6 +11,7 @@ REVOKED = "signed by a revoked key"
 UNBOUND = "signed by a key that is not for this image"
 XMSS, SLH_DSA = 0x4DA0, 0x4DA4
 RECORDING = "merkleboot: revoked keys"
+PRESS_BUTTON = "sysbus.gpio0 OnGPIO 11 true"
 
 eight_keys = pytest.mark.needs_file("keys/8")
 two_images = pytest.mark.needs("UPDATEABLE_IMAGE_NUMBER=2")
@@ -117,6 +118,38 @@ def test_revocation_in_place_waits_for_confirmation(release, boot):
     new = release.for_second_slot(2, "--revoke", release.keys / "1", key=2)
     consoles = boot(*(release.flash(old, release.slot(1, new, t)) for t in ("test", "confirmed")))
     assert [(started(c), RECORDING in c) for c in consoles] == [([2], False), ([2], True)]
+
+
+@pytest.mark.needs("BOOT_DIRECT_XIP_REVERT")
+def test_upgrade_in_place_cannot_outrun_the_recording(release, boot):
+    running = release.slot(0, revoking(release, 2, victim=1, key=2), "confirmed")
+    stolen = release.for_second_slot(3)
+    for console in boot(
+        *(release.flash(running, release.slot(1, stolen, t)) for t in ("test", "confirmed"))
+    ):
+        assert (started(console), refusals(console)) == ([2], [REVOKED])
+
+
+@two_images
+def test_image_from_the_factory_does_not_let_an_upgrade_outrun_it(release, boot):
+    running = release.slot(0, revoking(release, 2, victim=1, key=3), "confirmed")
+    (console,) = boot(release.flash(running, release.slot(1, release.sign(3), "test")))
+    assert (started(console), refusals(console), RECORDING in console) == ([2], [REVOKED], True)
+
+
+@two_images
+def test_suppliers_key_cannot_revoke_the_applications(release, boot):
+    theft = release.slot(3, release.data(2, "--revoke", release.keys / "1"), "permanent")
+    (console,) = boot(release.flash(release.slot(0, release.sign(1)), theft))
+    assert (started(console), refusals(console)) == ([1], ["its key may not make this revocation"])
+
+
+@pytest.mark.simulated
+@pytest.mark.needs("BOOT_SERIAL_ENTRANCE_GPIO")
+def test_revocation_is_recorded_before_serial_recovery(release):
+    running = release.slot(0, revoking(release, 2, victim=1, key=3), "confirmed")
+    (outcome,) = simulate([Run(release.flash(running), 2, commands=[PRESS_BUTTON])])
+    assert (started(outcome.console), RECORDING in outcome.console) == ([], True)
 
 
 @two_images

@@ -71,6 +71,8 @@ tests:
       - SB_CONFIG_TEST_KEY_COUNT=3
       - SB_CONFIG_TEST_BIND_KEYS=y
       - mcuboot_CONFIG_UPDATEABLE_IMAGE_NUMBER=2
+      - mcuboot_CONFIG_GPIO=y
+      - mcuboot_CONFIG_MCUBOOT_SERIAL=y
   merkleboot.boot.keys:
     <<: *simulation
     extra_args: &keys

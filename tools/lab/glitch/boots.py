@@ -38,12 +38,12 @@ KEY_TABLE = Path(__file__).with_name("key_table.c")
 
 HEADER_SIZE = 32
 BODY_SIZE = 136
-# After the slot: a byte for each key, then the record of revoked keys.
+# After the slot: a word for each key, then the record of revoked keys.
 BINDINGS_ADDRESS = SLOT_ADDRESS + SLOT_SIZE
-RECORD_ADDRESS = BINDINGS_ADDRESS + 2
-ALL_BOUND = b"\1\1"
+RECORD_ADDRESS = BINDINGS_ADDRESS + 8
+ALL_BOUND = struct.pack("<II", 1, 1)
 FIRST_REVOKED = ALL_BOUND + bytes(64)
-SECOND_UNBOUND = b"\1\2"
+SECOND_UNBOUND = struct.pack("<II", 1, 2)
 
 
 @dataclass(frozen=True)

@@ -1,42 +1,41 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * A caller of the boot policy with what the loader lacks and the MCUboot glue has: a table of keys
- * that are bound to images and can be revoked, and flash behind a read callback.
+ * A caller of the boot policy as the MCUboot glue is one: with keys that are bound to images and
+ * can be revoked, and flash behind a read callback.
  */
 
 #include "board.h"
-#include "image/revocation.h"
+#include "image/boot.h"
 
-/* From boots.py: keys[], and where it puts a byte for each, a mask of the images that it signs. */
+/* From boots.py: keys[], and where it puts the mask of images that each may sign. */
 #include "keys.h"
-
-#define KEY_COUNT (sizeof(keys) / sizeof(keys[0]))
 
 static int read_flash(const void *context, uint32_t offset, void *buffer, size_t size)
 {
 	return mkb_read_memory(context, offset, buffer, size);
 }
 
-static const struct mkb_revocation_store store = {
+static const struct mkb_revocation_store record = {
 	.source = {read_flash, (const void *)RECORD_ADDRESS, 0, MKB_REVOCATION_SIZE},
 	.erased_value = 0xFF,
 };
 
-MKB_OWN_FRAME static void bar_keys(struct mkb_key_table *table)
-{
-	table->revoked |= mkb_revocation_read(&store, KEY_COUNT);
-	for (size_t i = 0; i < KEY_COUNT; i++) {
-		if ((((const uint8_t *)BINDINGS_ADDRESS)[i] & 1) == 0) {
-			table->unbound |= (uint8_t)(1U << i);
-		}
-	}
-}
+static struct mkb_image_state image;
+
+static const struct mkb_bootloader bootloader = {
+	.keys = keys,
+	.key_images = (const uint32_t *)BINDINGS_ADDRESS,
+	.key_count = sizeof(keys) / sizeof(keys[0]),
+	.images = &image,
+	.image_count = 1,
+	.record = &record,
+};
 
 int main(void)
 {
 	const struct mkb_source slot = {read_flash, board_slot.context, 0, board_slot.size};
-	struct mkb_key_table table = {keys, KEY_COUNT, 0, 0};
+	const struct mkb_slot_id id = {0, MKB_PRIMARY};
 	volatile mkb_result result = MKB_ERR_UNSIGNED;
 	uint8_t message[MKB_IMAGE_MESSAGE_SIZE] = {0};
 	struct mkb_image_header header;
@@ -52,9 +51,7 @@ int main(void)
 	if (!mkb_sha256_final(&sha, message)) {
 		return 1;
 	}
-	bar_keys(&table);
-	bar_keys(&table);
-	result = mkb_image_judge(&slot, &header, message, &table, &claims);
+	result = mkb_boot_verify(&bootloader, id, &slot, slot.context, message, &claims);
 	if (mkb_is_ok(result) && mkb_is_ok(result)) {
 		board_jump(board_slot_address + header.header_size);
 	}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* The partition that holds the record of revoked keys. */
+
+#include <bootutil/bootutil_log.h>
+#include <zephyr/devicetree.h>
+
+#include "glue.h"
+
+BOOT_LOG_MODULE_DECLARE(mcuboot);
+
+#define PARTITION DT_CHOSEN(merkleboot_revocation_partition)
+#define END(node) (DT_REG_ADDR(node) + DT_REG_SIZE(node))
+#define CHECK_APART(node)                                                                          \
+	BUILD_ASSERT(DT_SAME_NODE(node, PARTITION) || END(node) <= DT_REG_ADDR(PARTITION) ||       \
+			     END(PARTITION) <= DT_REG_ADDR(node),                                  \
+		     "merkleboot: the revocation partition overlaps another");
+
+BUILD_ASSERT(DT_REG_SIZE(PARTITION) >= MKB_REVOCATION_SIZE,
+	     "merkleboot: the revocation partition needs 448 bytes");
+BUILD_ASSERT(MKB_REVOCATION_CELL_SIZE % DT_PROP_OR(DT_GPARENT(PARTITION), write_block_size, 1) == 0,
+	     "merkleboot: the revocation partition's write block must divide 32 bytes");
+DT_FOREACH_CHILD(DT_PARENT(PARTITION), CHECK_APART);
+
+struct mkb_revocation_store mkb_record;
+
+static void program(const void *area, uint32_t offset, const void *data, size_t size)
+{
+	if (flash_area_write(area, offset, data, size) != 0) {
+		BOOT_LOG_ERR("merkleboot: cannot write to the revocation partition");
+	}
+}
+
+void mkb_open_record(void)
+{
+	const struct flash_area *area;
+
+	if (flash_area_open(DT_FIXED_PARTITION_ID(PARTITION), &area) != 0) {
+		BOOT_LOG_ERR("merkleboot: cannot open the revocation partition");
+		FIH_PANIC;
+	}
+	mkb_record = (struct mkb_revocation_store){{mkb_read_area, area, 0, MKB_REVOCATION_SIZE},
+						   program,
+						   flash_area_erased_val(area)};
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* One boot from the flash in the file argv[1]. With RECOVERY set, it goes to serial recovery. */
+
+#include <boot_serial/boot_serial.h>
+#include <bootutil/bootutil.h>
+#include <bootutil/image.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sysflash/sysflash.h>
+#include <unistd.h>
+
+#include "flash.h"
+
+void log_line(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vprintf(format, arguments);
+	va_end(arguments);
+	putchar('\n');
+}
+
+/* FIH_PANIC is an endless loop. */
+static void report_halt(int number)
+{
+	static const char text[] = "halted\n";
+
+	(void)number;
+	_exit(write(STDOUT_FILENO, text, sizeof(text) - 1) < 0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct itimerval cpu_limit = {.it_value.tv_usec = 300000};
+	struct boot_rsp response;
+	FIH_DECLARE(result, FIH_FAILURE);
+
+	flash = mmap(NULL, AREA_COUNT * AREA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
+		     open(argv[argc - 1], O_RDWR), 0);
+	setvbuf(stdout, NULL, _IONBF, 0);
+	signal(SIGVTALRM, report_halt);
+	setitimer(ITIMER_VIRTUAL, &cpu_limit, NULL);
+
+	if (setting("RECOVERY")) {
+		boot_serial_start(NULL);
+		return 0;
+	}
+	FIH_CALL(boot_go, result, &response);
+	if (FIH_EQ(result, FIH_SUCCESS)) {
+		printf("started v%d\n", response.br_hdr->ih_ver.iv_major);
+	}
+	return 0;
+}

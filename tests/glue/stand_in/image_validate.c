@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* MCUboot's own check with no classical key: the image's hash, which here is its first TLV. */
+
+#include <assert.h>
+#include <bootutil/bootutil.h>
+#include <bootutil/crypto/sha.h>
+#include <string.h>
+
+#include "flash.h"
+
+#ifdef MCUBOOT_SWAP_USING_OFFSET
+uint32_t boot_get_state_secondary_offset(struct boot_loader_state *state,
+					 const struct flash_area *fap)
+{
+	return state != NULL && state->secondary == fap ? state->secondary_offset : 0;
+}
+#endif
+
+fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
+			      const struct flash_area *fap, uint8_t *tmp_buf, uint32_t tmp_buf_sz,
+			      uint8_t *seed, int seed_len, uint8_t *out_hash OFFSET_PARAMETER)
+{
+	const size_t size = (size_t)hdr->ih_hdr_size + hdr->ih_img_size + hdr->ih_protect_tlv_size;
+	const uint8_t *image = flash + fap->fa_off;
+	bootutil_sha_context sha;
+
+#if MKB_MCUBOOT_MINOR > 1 && !defined(MCUBOOT_DIRECT_XIP) && !defined(MCUBOOT_OVERWRITE_ONLY)
+	/* The real one takes the largest size of an image from it. */
+	assert(state != NULL);
+#endif
+#ifdef MCUBOOT_SWAP_USING_OFFSET
+	image += boot_get_state_secondary_offset(state, fap);
+#endif
+	if (size >= fap->fa_size) {
+		return FIH_FAILURE;
+	}
+	bootutil_sha_init(&sha);
+	bootutil_sha_update(&sha, image, size);
+	bootutil_sha_finish(&sha, out_hash);
+	return memcmp(image + size + 8, out_hash, MKB_SHA256_SIZE) == 0 ? FIH_SUCCESS : FIH_FAILURE;
+}
