@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* Verification of MCUboot images. <merkleboot/verify.h> states the conventions. */
+/**
+ * @file
+ * Verification of MCUboot images. <merkleboot/verify.h> states the conventions.
+ */
 
 #ifndef MERKLEBOOT_IMAGE_H_
 #define MERKLEBOOT_IMAGE_H_
@@ -16,7 +19,9 @@ extern "C" {
 
 /** The fields of MCUboot's image header that say where things are. */
 struct mkb_image_header {
+	/** Where the image was built to lie, if its flags say RAM_LOAD or ROM_FIXED. */
 	uint32_t load_address;
+	/** Without the header and the TLV areas. */
 	mkb_offset body_size;
 	/** MCUboot's IMAGE_F_* bits. */
 	uint32_t flags;

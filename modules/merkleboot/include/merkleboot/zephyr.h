@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The signer of <merkleboot/sign.h> under Zephyr, with CONFIG_MERKLEBOOT_SIGNER. */
+/**
+ * @file
+ * The signer of <merkleboot/sign.h> under Zephyr, with CONFIG_MERKLEBOOT_SIGNER.
+ */
 
 #ifndef MERKLEBOOT_ZEPHYR_H_
 #define MERKLEBOOT_ZEPHYR_H_
