@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: Apache-2.0
+
+name: Zephyr tier
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  zephyr:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    container:
+      image: debian:12
+      options: --init
+    strategy:
+      fail-fast: false
+      matrix:
+        release: [v3.7.1, v4.0.0, v4.2.0, v4.3.0]
+    defaults:
+      run:
+        shell: bash
+    env:
+      RELEASE: ${{ matrix.release }}
+      ZEPHYR_TOOLCHAIN_VARIANT: cross-compile
+      CROSS_COMPILE: /usr/bin/arm-none-eabi-
+    steps:
+      - name: Install Zephyr's host tools
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates cmake device-tree-compiler \
+            file g++-multilib gcc-multilib git gperf ninja-build
+      - uses: actions/checkout@v5
+        with:
+          path: merkleboot
+          persist-credentials: false
+      - name: Install the cross compiler, Renode and west
+        run: |
+          merkleboot/tools/run install
+          python3 -m venv .venv
+          .venv/bin/pip install west
+          printf '%s\n' "$PWD/merkleboot/.cache/bin" "$PWD/.venv/bin" >>"$GITHUB_PATH"
+      - name: Make the workspace with this release of Zephyr
+        run: |
+          sed -i "s/revision: v[0-9.]*$/revision: $RELEASE/" merkleboot/west.yml
+          west init -l merkleboot
+          west update --narrow --fetch-opt=--depth=1
+          test "$(west list zephyr -f '{url} {revision}')" = \
+            "https://github.com/zephyrproject-rtos/zephyr $RELEASE"
+          pip install -r zephyr/scripts/requirements.txt \
+            -r merkleboot/tests/zephyr/requirements.txt ./merkleboot
+      - name: Twister
+        run: |
+          west twister -T merkleboot/tests/zephyr -T merkleboot/apps --integration -t merkleboot \
+            --force-toolchain --inline-logs
+      - name: west build
+        run: pytest merkleboot/tests/zephyr/west
+      - uses: actions/upload-artifact@v5
+        if: failure()
+        with:
+          name: twister-${{ matrix.release }}
+          path: |
+            twister-out/twister.json
+            twister-out/**/*.log
