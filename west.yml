@@ -7,12 +7,11 @@ manifest:
   projects:
     - name: zephyr
       url: https://github.com/zephyrproject-rtos/zephyr
-      revision: v4.0.0
+      revision: v4.3.0
       import:
         name-allowlist:
-          - cmsis
+          - cmsis_6
           - hal_nordic
           - mbedtls
           - mcuboot
-          - tinycrypt
           - zcbor

@@ -7,4 +7,4 @@ build:
   sysbuild-cmake: modules/merkleboot/sysbuild
   sysbuild-kconfig: modules/merkleboot/sysbuild/Kconfig
   settings:
-    board_root: .
+    module_ext_root: zephyr

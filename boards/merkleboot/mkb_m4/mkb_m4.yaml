@@ -10,5 +10,6 @@ toolchain:
   - zephyr
   - gnuarmemb
   - cross-compile
-simulation: renode
-simulation_exec: renode
+simulation:
+  - name: renode
+    exec: renode

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: Apache-2.0
+
+identifier: mkb_m4
+name: merkleboot simulated Cortex-M4
+type: sim
+arch: arm
+ram: 256
+flash: 1024
+toolchain:
+  - zephyr
+  - gnuarmemb
+  - cross-compile
+simulation: renode
+simulation_exec: renode
