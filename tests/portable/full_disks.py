@@ -42,6 +42,7 @@ def finishes(key_type, disk, pages, has_record):
             WORK[key_type]()
             break
         except merkleboot.MerklebootError as error:
+            assert f"{disk}/" in str(error).split(": ")[0], error
             has_moved = remaining(KEY) != before
             assert has_moved == ("is unfinished, and nothing is lost" in str(error)), error
             assert has_moved == any(TARGET.parent.glob(".*")), error

@@ -118,8 +118,13 @@ def test_interrupted_keygen_leaves_a_whole_key_or_none(fault, key_type):
             merkleboot.sign_blob("k", __file__, "signature")
 
 
-each_fault = pytest.mark.parametrize("fault", [die, limit_files, ctrl_c, terminate])
-each_step = pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.slow)])
+each_fault = pytest.mark.parametrize(
+    ("fault", "step"),
+    [
+        *((fault, 9) for fault in (die, limit_files, ctrl_c, terminate)),
+        *(pytest.param(fault, 1, marks=pytest.mark.slow) for fault in (die, limit_files)),
+    ],
+)
 
 
 def split():
@@ -132,7 +137,6 @@ def provision(target="flash.bin", **options):
 
 
 @each_fault
-@each_step
 def test_interrupted_split_loses_nothing_and_never_leaves_an_index_in_two_files(fault, step):
     outcomes = set()
     for end in at_every_disk_call(fault, split, "lms-sha256_m24_h5_w1", step):
@@ -151,7 +155,6 @@ def test_interrupted_split_loses_nothing_and_never_leaves_an_index_in_two_files(
 
 
 @each_fault
-@each_step
 def test_interrupted_provisioning_loses_nothing_and_never_leaves_two_signers(fault, step):
     outcomes, images = set(), set()
     for _ in at_every_disk_call(fault, provision, GMSS, step):

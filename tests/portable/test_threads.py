@@ -59,8 +59,9 @@ def locked_by_a_thread():
         thread.join()
 
 
-def sign_image(source="blob", **options):
-    merkleboot.sign_image("other", source, "out", imgtool_options=RAW_OPTIONS, effort=0, **options)
+def sign_image(source="blob", words=(), **options):
+    words = [*RAW_OPTIONS, *map(str, words)]
+    merkleboot.sign_image("other", source, "out", imgtool_options=words, effort=0, **options)
 
 
 USES = {
@@ -72,6 +73,9 @@ USES = {
     "binary": sign_image,
     "after": lambda path: sign_image(after=path),
     "revoke": lambda path: sign_image(revoke=path),
+    "audit": lambda path: merkleboot.audit(path.parent),
+    "encrypt": lambda path: sign_image(words=["--encrypt", path]),
+    "fix-sig": lambda path: sign_image(words=["--fix-sig", path, "--fix-sig-pubkey", "k"]),
     "read": files.read,
     "read_lines": lambda path: files.read_lines(path, "text"),
     "is_database": files.is_database,

@@ -69,10 +69,11 @@ def split(key: KeyFile, target: Path, count: int) -> None:
             most = max(row.remaining - unit, 0)
             raise MerklebootError(f"{key.path}: can give away {most} signatures, and no more")
         part = dataclasses.replace(row, first_index=row.next_index, end_index=border, moved=0)
-        with keyformat.in_memory(target, row.images_only) as db:
+        missing = keyformat.APPLICATION_ID_OFFSET, keyformat.APPLICATION_ID
+        with (
+            sender.drafting(update, border, *missing) as draft,
+            keyformat.in_memory(target, row.images_only) as db,
+        ):
             update.trees.copy_to(db)
-            with sender.drafting(
-                update, border, keyformat.APPLICATION_ID_OFFSET, keyformat.APPLICATION_ID
-            ) as draft:
-                keyformat.save(db, part, draft, is_usable=False)
+            keyformat.save(db, part, draft, is_usable=False)
         update.commit(Purpose("split", target.name), border)
