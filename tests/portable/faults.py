@@ -68,11 +68,11 @@ def limit_files(room=0):
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
 
-def before_disk_call(number, fault):
+def before_disk_call(number, fault, names=DISK_CALLS):
     calls = itertools.count()
 
     def hook(_frame, event, function):
-        if event == "c_call" and function.__name__ in DISK_CALLS and next(calls) == number:
+        if event == "c_call" and function.__name__ in names and next(calls) == number:
             sys.setprofile(None)
             fault()
 

@@ -17,7 +17,17 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from faults import NO_SPACE, PAGE, REFUSED, before_disk_call, die, fork, limit_files, wait
+from faults import (
+    DISK_CALLS,
+    NO_SPACE,
+    PAGE,
+    REFUSED,
+    before_disk_call,
+    die,
+    fork,
+    limit_files,
+    wait,
+)
 from support import RAW_OPTIONS
 
 import merkleboot
@@ -33,7 +43,8 @@ def sign(name):
 def sign_for_ever(name):
     rng = random.Random(name)
     fault = rng.choice([die, lambda: limit_files(rng.randrange(20000))])
-    before_disk_call(rng.randrange(250), fault)
+    # A signer opens and closes files while it waits, which should not bring its fault nearer.
+    before_disk_call(rng.randrange(350), fault, DISK_CALLS - {"open", "close"})
     for number in itertools.count():
         sign(f"{name}-{number}")
 

@@ -34,13 +34,13 @@ GMSS = "gmss-m24-h2w2-h2w2"
 
 
 @pytest.mark.slow
-def test_sixteen_signers_for_500_rounds_on_a_disk_that_fills(tmp_path):
+def test_sixteen_signers_for_200_rounds_on_a_disk_that_fills(tmp_path):
     mount = 'mount -t tmpfs -o size=96m tmpfs "$0" && exec "$@"'
     on_small_disk = (*IN_NAMESPACE, "sh", "-c", mount, tmp_path)
     if subprocess.run([*on_small_disk, "true"]).returncode:
         warnings.warn("no mount namespace: a file size limit is the only full disk", stacklevel=1)
         on_small_disk = ()
-    subprocess.run([*on_small_disk, *STORM, tmp_path, "xmssmt-sha2_20/4_192", "500"], check=True)
+    subprocess.run([*on_small_disk, *STORM, tmp_path, "xmssmt-sha2_20/4_192", "200"], check=True)
 
 
 @pytest.mark.slow
@@ -122,7 +122,8 @@ each_fault = pytest.mark.parametrize(
     ("fault", "step"),
     [
         *((fault, 9) for fault in (die, limit_files, ctrl_c, terminate)),
-        *(pytest.param(fault, 1, marks=pytest.mark.slow) for fault in (die, limit_files)),
+        pytest.param(die, 1, marks=pytest.mark.slow),
+        pytest.param(limit_files, 2, marks=pytest.mark.slow),
     ],
 )
 

@@ -157,7 +157,7 @@ def searching_elsewhere(before_search=lambda: None):
 def test_two_processes_spend_one_leaf_on_one_input(monkeypatch, index):
     merkleboot.advance_key("k", to=index)
     with searching_elsewhere():
-        monkeypatch.setattr(locks, "pause", Path("waiting").touch)
+        monkeypatch.setattr(locks, "pause", lambda _tries: Path("waiting").touch())
         merkleboot.sign_blob("k", "blob", "ours")
     assert Path("ours").read_bytes() == Path("theirs").read_bytes()
     assert merkleboot.key_status("k")["next_index"] == index + 1

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The only way into a key file, a state record or an attestation history."""
 
+import itertools
 import os
 import secrets
 import sqlite3
@@ -78,20 +79,19 @@ def transaction(
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     with reporting(name or path, role):
         # SQLite's own waiting would look for a journal again, without our checks.
-        while time.monotonic() < deadline:
+        for tries in itertools.count():
             with locks.turn(), ExitStack() as stack:
                 try:
                     db = _begin(stack, Path(os.path.realpath(path)), write, create, recognize)
                 except OSError as error:
                     raise sqlite3.OperationalError(error.strerror) from error
                 except sqlite3.OperationalError as error:
-                    if "database is locked" not in str(error):
+                    if "database is locked" not in str(error) or time.monotonic() > deadline:
                         raise
                 else:
                     yield db
                     return
-            locks.pause()
-        raise sqlite3.OperationalError("database is locked")
+            locks.pause(tries)
 
 
 def _begin(

@@ -114,9 +114,9 @@ class KeyFile:
                     if is_ours:
                         yield
                         return
-                if tries == 200:
+                if tries == 50:
                     logger.warning("%s: waiting for another signer of the same input", self.path)
-                locks.pause()
+                locks.pause(tries)
 
     def find_signature(self, purpose: Purpose) -> tuple[bytes, int] | None:
         """Return the logged signature of this digest and the effort that it was given."""

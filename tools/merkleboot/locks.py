@@ -62,9 +62,9 @@ def opened(path: Path) -> Iterator[FileIO]:
             _turns[0].append(file)
 
 
-def pause() -> None:
+def pause(tries: int) -> None:
     """Wait before the next try for a lock, out of step with other processes."""
-    time.sleep(random.SystemRandom().uniform(0.001, 0.02))
+    time.sleep(random.SystemRandom().uniform(0.001, min(0.005 * (tries + 1), 0.1)))
 
 
 if sys.platform == "linux":
