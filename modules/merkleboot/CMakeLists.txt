@@ -51,7 +51,6 @@ if(CONFIG_MERKLEBOOT)
 endif()
 
 if(CONFIG_MERKLEBOOT_SIGN)
-  set_target_properties(zephyr_property_target PROPERTIES
-    SIGNING_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/sysbuild/sign.cmake
-  )
+  include(sysbuild/compat.cmake)
+  merkleboot_set_signing_script(${CMAKE_CURRENT_LIST_DIR}/sysbuild/sign.cmake)
 endif()

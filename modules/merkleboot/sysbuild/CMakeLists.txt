@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 
+include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
+
 # Sysbuild calls this once it knows every image, before it configures any.
 function(merkleboot_pre_cmake)
   get_cmake_property(stale CACHE_VARIABLES)
@@ -41,17 +43,23 @@ function(merkleboot_pre_cmake)
     endif()
   endforeach()
 
-  file(STRINGS ${ZEPHYR_MCUBOOT_MODULE_DIR}/boot/zephyr/Kconfig has_list
-    REGEX "^config MCUBOOT_USE_TLV_ALLOW_LIST$"
-  )
-  if(has_list)
-    set_config_bool(mcuboot CONFIG_MCUBOOT_USE_TLV_ALLOW_LIST n)
-  endif()
+  merkleboot_admit_our_tlvs()
   set_config_bool(mcuboot CONFIG_MERKLEBOOT y)
   set_config_bool(${DEFAULT_IMAGE} CONFIG_MERKLEBOOT_SIGN y)
+
+  # Only an image's own Kconfig says whether it is for MCUboot.
+  cmake_parse_arguments(arg "" "" IMAGES ${ARGN})
+  get_property(before_mcuboot TARGET mcuboot PROPERTY CONFIGURE_DEPENDS)
+  list(REMOVE_ITEM arg_IMAGES mcuboot)
+  foreach(image ${arg_IMAGES})
+    set_config_bool(${image} CONFIG_MERKLEBOOT_SYSBUILD y)
+    if(NOT image IN_LIST before_mcuboot)
+      sysbuild_add_dependencies(CONFIGURE ${image} mcuboot)
+    endif()
+  endforeach()
 endfunction()
 
-# Sysbuild calls this after it has configured each image. MCUboot comes before the application.
+# Sysbuild calls this after it has configured each image. MCUboot comes first.
 function(merkleboot_post_image_cmake)
   cmake_parse_arguments(arg "" IMAGE IMAGES ${ARGN})
   if(NOT SB_CONFIG_MERKLEBOOT OR NOT arg_IMAGE STREQUAL "mcuboot")
@@ -64,6 +72,5 @@ function(merkleboot_post_image_cmake)
       "merkleboot: MCUboot came out without CONFIG_MERKLEBOOT, and would boot unsigned images."
     )
   endif()
-  sysbuild_get(footer IMAGE mcuboot VAR mcuboot_image_upgrade_footer_size CACHE)
-  set(SYSBUILD_MERKLEBOOT_FOOTER "${footer}" CACHE INTERNAL "Slot space that an upgrade needs")
+  merkleboot_share_mcuboot_settings()
 endfunction()

@@ -1,37 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
 
-# The application's signing script. Zephyr's own script still decides which files to make, and
-# with which options, but runs sign.py where it would run imgtool.
+# An image's signing script. Zephyr's own script, or the SDK's, still decides which files to make,
+# and with which options, but runs sign.py where it would run imgtool.
 
+include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/key.cmake)
-
-# Sets `result` to the size of the largest image that MCUboot can install, or to 0 if unknown.
-# imgtool allows more, since it counts the trailer in bytes where a swap takes whole sectors.
-function(merkleboot_max_image_size result)
-  set(${result} 0 PARENT_SCOPE)
-  zephyr_get(SYSBUILD_MERKLEBOOT_FOOTER)
-  if(NOT SYSBUILD_MERKLEBOOT_FOOTER)
-    return()
-  endif()
-  foreach(slot slot0 slot1)
-    dt_nodelabel(${slot} NODELABEL ${slot}_partition REQUIRED)
-    dt_reg_size(size PATH ${${slot}})
-    math(EXPR ${slot}_room "${size} - ${SYSBUILD_MERKLEBOOT_FOOTER}")
-  endforeach()
-  if(CONFIG_MCUBOOT_BOOTLOADER_MODE_SWAP_WITHOUT_SCRATCH)
-    # The footer includes the sector for the move, which only the primary slot needs.
-    string(REGEX REPLACE "/[^/]+/[^/]+$" "" flash ${slot1})
-    dt_prop(sector_size PATH ${flash} PROPERTY erase-block-size)
-    if(sector_size)
-      math(EXPR slot1_room "${slot1_room} + ${sector_size}")
-    endif()
-  endif()
-  if(slot0_room LESS slot1_room)
-    set(${result} ${slot0_room} PARENT_SCOPE)
-  else()
-    set(${result} ${slot1_room} PARENT_SCOPE)
-  endif()
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/slots.cmake)
 
 # Adds the target merkleboot_public_key, which writes `key` to the file that `result` then names.
 # It runs in every build, because a key file's date says nothing of which key it holds. That file's
@@ -49,58 +23,61 @@ function(merkleboot_public_key result key)
   set(${result} ${pem} PARENT_SCOPE)
 endfunction()
 
-# With only a public key, imgtool makes the image, to be signed elsewhere.
-function(merkleboot_leave_unsigned key)
-  set(notice "merkleboot: the key is a public key, so the application is NOT SIGNED and will not boot.")
-  message(WARNING "${notice} Sign zephyr.signed.bin or .hex with 'merkleboot sign'.")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${key}")
-  set(CONFIG_MCUBOOT_GENERATE_UNSIGNED_IMAGE y)
-  include(${ZEPHYR_BASE}/cmake/mcuboot.cmake)
-  set_property(GLOBAL APPEND PROPERTY extra_post_build_commands
-    COMMAND ${CMAKE_COMMAND} -E echo "${notice}"
-  )
-endfunction()
-
 function(merkleboot_sign)
   if(NOT (CONFIG_BUILD_OUTPUT_BIN OR CONFIG_BUILD_OUTPUT_HEX))
     message(FATAL_ERROR "merkleboot: signing needs CONFIG_BUILD_OUTPUT_BIN or _HEX.")
   endif()
-  merkleboot_image_setting(key MERKLEBOOT_KEY_FILE MERKLEBOOT_SIGNER)
-  file(READ "${key}" magic LIMIT 6 HEX)
-  string(HEX "SQLite" private_magic)
-  if(NOT magic STREQUAL private_magic)
-    merkleboot_leave_unsigned("${key}")
-    return()
-  endif()
-  merkleboot_find_command()
-  merkleboot_public_key(public_key "${key}")
-  merkleboot_max_image_size(max_size)
+  merkleboot_signing_key(key is_private)
+  merkleboot_slot(slot)
+  set(binary ${PROJECT_BINARY_DIR}/${KERNEL_BIN_NAME})
+  set(input ${binary})
+  set(reserved 0)
 
-  # Every output is made from one input, so that they share a digest and a leaf.
-  if(CONFIG_BUILD_OUTPUT_HEX)
-    set(input ${PROJECT_BINARY_DIR}/${KERNEL_HEX_NAME})
+  if(is_private)
+    merkleboot_find_command()
+    set(command "${MERKLEBOOT_COMMAND}" sign --key "${key}" --effort ${CONFIG_MERKLEBOOT_SIGN_EFFORT})
+    if(CONFIG_PARTITION_MANAGER_ENABLED)
+      # The slots have no size until every image is configured.
+      zephyr_get(footer VAR SYSBUILD_MERKLEBOOT_FOOTER)
+      math(EXPR reserved "${footer} + 0")
+    else()
+      merkleboot_max_image_size(max_size ${slot})
+      if(max_size)
+        list(APPEND command --max-size ${max_size})
+      endif()
+    endif()
+    # Every output is made from one input, so that they share a digest and a leaf.
+    if(CONFIG_BUILD_OUTPUT_HEX)
+      set(input ${PROJECT_BINARY_DIR}/${KERNEL_HEX_NAME})
+    endif()
+    # Signing follows linking, so another key has to cause a new link.
+    merkleboot_public_key(public_key "${key}")
+    add_dependencies(${logical_target_for_zephyr_elf} merkleboot_public_key)
   else()
-    set(input ${PROJECT_BINARY_DIR}/${KERNEL_BIN_NAME})
+    # imgtool makes the image, to be signed elsewhere.
+    merkleboot_find_imgtool(command)
+    list(APPEND command sign)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${key}")
+    set(notice "merkleboot: the key is a public key, so the application is NOT SIGNED and will not boot.")
+    message(WARNING "${notice} Sign zephyr.signed.bin or .hex with 'merkleboot sign'.")
   endif()
 
   # Zephyr gives post-build commands to the shell unquoted, so the key's path goes by file.
-  set(command "${MERKLEBOOT_COMMAND}" sign --key "${key}" --effort ${CONFIG_MERKLEBOOT_SIGN_EFFORT})
-  if(max_size)
-    list(APPEND command --max-size ${max_size})
-  endif()
-  list(JOIN command "\n" lines)
-  set(settings ${PROJECT_BINARY_DIR}/merkleboot/sign.txt)
-  file(GENERATE OUTPUT ${settings} CONTENT "${input}\n${lines}\n")
-
-  # Signing follows linking, so another key has to cause a new link.
-  add_dependencies(${logical_target_for_zephyr_elf} merkleboot_public_key)
-  set_property(TARGET ${logical_target_for_zephyr_elf} APPEND PROPERTY
-    LINK_DEPENDS ${public_key} ${settings}
+  set(folder ${PROJECT_BINARY_DIR}/merkleboot)
+  list(JOIN command "\n" words)
+  file(GENERATE OUTPUT ${folder}/sign.txt CONTENT "${binary}\n${input}\n${reserved}\n${words}\n")
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sign.py ${folder}/sign.py COPYONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
   )
-
-  set(IMGTOOL ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sign.py ${settings})
-  set(CONFIG_MCUBOOT_GENERATE_UNSIGNED_IMAGE y)
-  include(${ZEPHYR_BASE}/cmake/mcuboot.cmake)
+  set_property(TARGET ${logical_target_for_zephyr_elf} APPEND PROPERTY
+    LINK_DEPENDS ${public_key} ${folder}/sign.txt
+  )
+  merkleboot_run_signing_script(${folder}/sign.py ${slot})
+  if(NOT is_private)
+    set_property(GLOBAL APPEND PROPERTY extra_post_build_commands
+      COMMAND ${CMAKE_COMMAND} -E echo "${notice}"
+    )
+  endif()
 endfunction()
 
 merkleboot_sign()
