@@ -48,6 +48,8 @@ jobs:
       - name: Make the workspace with this release of Zephyr
         run: |
           sed -i "s/revision: v[0-9.]*$/revision: $RELEASE/" merkleboot/west.yml
+          # Older releases need these too. West passes over a name that a release lacks.
+          sed -i 's/^\( *- \)mcuboot$/&\n\1cmsis\n\1tinycrypt/' merkleboot/west.yml
           west init -l merkleboot
           west update --narrow --fetch-opt=--depth=1
           test "$(west list zephyr -f '{url} {revision}')" = \
