@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/*
+/**
+ * @file
  * EXPERIMENTAL: the bounded-leakage Merkle signatures of Eisenbarth, von Maurich and Ye, built on
  * AES-128 alone. They aim at 80 bits of security, are unfit for products, and are no struct
  * mkb_scheme, so no image can boot by them.
@@ -18,9 +19,12 @@
 extern "C" {
 #endif
 
+/** The size of an AES-128 key, and of a block. */
 #define MKB_AES_SIZE         16U
+/** The size of the largest public key. */
 #define MKB_MSS_MAX_KEY_SIZE 36U
 
+/** AES-128, in hardware or software. */
 struct mkb_aes {
 	/**
 	 * Encrypts @p count blocks, 1 or 2, each by itself and in place, with AES-128. Returns 0,
@@ -28,6 +32,7 @@ struct mkb_aes {
 	 */
 	int (*encrypt)(void *context, const uint8_t key[MKB_AES_SIZE], uint8_t *blocks,
 		       size_t count);
+	/** Passed to the callback. */
 	void *context;
 };
 
@@ -37,6 +42,7 @@ int mkb_aes_mbedtls(void *context, const uint8_t key[MKB_AES_SIZE], uint8_t *blo
 /** And in software, for AVR. */
 int mkb_aes_avr(void *context, const uint8_t key[MKB_AES_SIZE], uint8_t *blocks, size_t count);
 
+/** A parameter set. */
 struct mkb_mss_type {
 	/** 20 for MJH-160, or 32 for MJH-256. */
 	uint8_t digest_size;
@@ -52,7 +58,9 @@ struct mkb_mss_type {
 struct mkb_mss_sizes {
 	/** What a signer needs as its memory. */
 	uint32_t state;
+	/** A whole signature. */
 	uint32_t signature;
+	/** The raw public key. */
 	uint32_t public_key;
 };
 
@@ -67,20 +75,30 @@ MKB_MUST_CHECK mkb_result mkb_mss_verify(const struct mkb_aes *aes, const uint8_
 
 /** Fill in the first four fields, and zero the rest. One partition has one signer. */
 struct mkb_mss_signer {
+	/** The partition that holds the key. */
 	struct mkb_flash flash;
+	/** The cipher that all hashing is built on. */
 	struct mkb_aes aes;
+	/** Holds the key's state, secrets included. */
 	uint8_t *memory;
+	/** At least mkb_mss_sizes::state. */
 	size_t memory_size;
 
-	/* Private. */
+	/** @cond PRIVATE */
 	struct mkb_journal journal;
 	uint8_t mounted;
+	/** @endcond */
 };
 
+/** What mkb_mss_get_status() reports. */
 struct mkb_mss_status {
+	/** The next signature's index. */
 	uint32_t used;
+	/** The signatures that the key can still make. */
 	uint32_t remaining;
+	/** For mkb_mss_verify(). */
 	uint8_t public_key[MKB_MSS_MAX_KEY_SIZE];
+	/** The bytes of public_key that are in use. */
 	size_t public_key_size;
 };
 
@@ -109,6 +127,7 @@ MKB_MUST_CHECK mkb_result mkb_mss_sign(struct mkb_mss_signer *signer,
 				       const struct mkb_source *message,
 				       const struct mkb_sink *signature);
 
+/** Describes a mounted signer's key, and how much of it is used. */
 MKB_MUST_CHECK mkb_result mkb_mss_get_status(const struct mkb_mss_signer *signer,
 					     struct mkb_mss_status *status);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/*
+/**
+ * @file
  * Signing on the device, with a GMSS key whose state is in flash. Signatures and public keys are
  * HSS's (RFC 8554), and verify with mkb_hss.
  *
@@ -38,14 +39,18 @@ extern "C" {
 /** The entropy source failed. */
 #define MKB_ERR_ENTROPY    UINT32_C(44)
 
+/** The most layers of trees that a key has. */
 #define MKB_GMSS_MAX_LAYERS   8U
+/** The bytes of entropy that a new key needs. */
 #define MKB_GMSS_SEED_SIZE    32U
+/** The size of the largest public key. */
 #define MKB_GMSS_MAX_KEY_SIZE 60U
 
 /** A parameter set. The top layer is first, and the heights add up to at most 80. */
 struct mkb_gmss_type {
 	/** The size of a hash: 24 or 32. */
 	uint8_t n;
+	/** 1 to MKB_GMSS_MAX_LAYERS. */
 	uint8_t layers;
 	/** 2 to 20. */
 	uint8_t height[MKB_GMSS_MAX_LAYERS];
@@ -57,9 +62,11 @@ struct mkb_gmss_type {
 struct mkb_gmss_sizes {
 	/** What a signer needs as its memory. */
 	uint32_t state;
+	/** A whole signature. */
 	uint32_t signature;
 	/** The start of a signature, which mkb_signer_send_upper() writes. */
 	uint32_t upper;
+	/** The raw public key. */
 	uint32_t public_key;
 };
 
@@ -74,17 +81,21 @@ MKB_MUST_CHECK mkb_result mkb_gmss_get_sizes(const struct mkb_gmss_type *type,
 struct mkb_sink {
 	/** Returns 0, or any other value on failure. */
 	int (*write)(void *context, const uint8_t *data, size_t size);
+	/** Passed to the callback. */
 	void *context;
 };
 
 /** Fill in the fields that you need, and zero the rest. One partition has one signer. */
 struct mkb_signer {
+	/** The partition that holds the key. */
 	struct mkb_flash flash;
 	/** Holds the key's state, secrets included. Needs no alignment. */
 	uint8_t *memory;
+	/** At least mkb_gmss_sizes::state. */
 	size_t memory_size;
 	/** Optional, as a pair. Every call holds the lock from start to end. */
 	void (*lock)(void *context);
+	/** Releases that lock. */
 	void (*unlock)(void *context);
 	/**
 	 * Optional, for a hardware counter. Raises the counter to @p used and returns 0, or returns
@@ -95,21 +106,27 @@ struct mkb_signer {
 	/** For those three. */
 	void *context;
 
-	/* Private. */
+	/** @cond PRIVATE */
 	struct mkb_journal journal;
 	uint8_t mode;
+	/** @endcond */
 };
 
+/** What mkb_signer_get_status() reports. */
 struct mkb_signer_status {
+	/** The key's parameter set. */
 	struct mkb_gmss_type type;
 	/** The next signature's index. It includes what power cuts and damage have cost. */
 	struct mkb_count used;
+	/** The signatures that the key can still make. */
 	struct mkb_count remaining;
 	/** Erases of the most worn sector, without those that were repeated after a failure. */
 	uint32_t erases;
+	/** Sectors that failed and are out of use. */
 	uint32_t retired_sectors;
 	/** An HSS public key (RFC 8554, 6.1), for mkb_hss. */
 	uint8_t public_key[MKB_GMSS_MAX_KEY_SIZE];
+	/** The bytes of public_key that are in use. */
 	size_t public_key_size;
 };
 
@@ -169,6 +186,7 @@ MKB_MUST_CHECK mkb_result mkb_signer_sign_lower(struct mkb_signer *signer,
 						const struct mkb_source *message,
 						const struct mkb_sink *signature);
 
+/** Describes a mounted signer's key, and how much of it is used. */
 MKB_MUST_CHECK mkb_result mkb_signer_get_status(struct mkb_signer *signer,
 						struct mkb_signer_status *status);
 

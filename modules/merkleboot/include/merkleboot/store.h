@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* What the signer's journal needs of a flash part. <merkleboot/verify.h> has the conventions. */
+/**
+ * @file
+ * What the signer's journal needs of a flash part. <merkleboot/verify.h> has the conventions.
+ */
 
 #ifndef MERKLEBOOT_STORE_H_
 #define MERKLEBOOT_STORE_H_
@@ -24,6 +27,7 @@ extern "C" {
 
 /** A number of signatures, big-endian. It can reach 2^80. */
 struct mkb_count {
+	/** The most significant is first. */
 	uint8_t bytes[12];
 };
 
@@ -39,9 +43,11 @@ struct mkb_flash {
 	int (*write)(void *context, uint32_t offset, const void *data, size_t size);
 	/** Erases the one sector that starts at @p offset. */
 	int (*erase)(void *context, uint32_t offset);
+	/** Passed to the callbacks. */
 	void *context;
 	/** A multiple of write_size. */
 	uint32_t sector_size;
+	/** The partition's size, in sectors. */
 	uint32_t sector_count;
 	/** 1, 2, 4, 8, 16 or 32. */
 	uint8_t write_size;
@@ -51,6 +57,7 @@ struct mkb_flash {
 
 /** Private, and here only for its size. */
 struct mkb_journal {
+	/** @cond PRIVATE */
 	struct mkb_count base;
 	uint32_t sequence;
 	uint32_t retired;
@@ -60,6 +67,7 @@ struct mkb_journal {
 	uint8_t slots;
 	uint8_t used;
 	uint8_t sound;
+	/** @endcond */
 };
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/*
+/**
+ * @file
  * Verification of hash-based signatures.
  *
  * Conventions of the whole C API:
@@ -24,6 +25,7 @@ extern "C" {
 #ifdef __GNUC__
 #define MKB_MUST_CHECK __attribute__((warn_unused_result))
 #else
+/** Makes the compiler warn of an ignored result, where it can. */
 #define MKB_MUST_CHECK
 #endif
 
@@ -67,9 +69,11 @@ struct mkb_source {
 	 * value on failure. It is asked only for bytes within the range.
 	 */
 	int (*read)(const void *context, mkb_offset offset, void *buffer, size_t size);
+	/** Passed to the callback. */
 	const void *context;
 	/** The offset of the range's first byte. offset + size may not exceed 2^32. */
 	mkb_offset offset;
+	/** The number of bytes in the range. */
 	mkb_offset size;
 };
 
@@ -103,12 +107,16 @@ extern const struct mkb_scheme mkb_zots;
  * because a raw key does not say which it is.
  */
 extern const struct mkb_scheme mkb_slh_dsa_128s;
+/** SLH-DSA-SHA2-128f; see mkb_slh_dsa_128s. */
 extern const struct mkb_scheme mkb_slh_dsa_128f;
 
 /** A public key, in the bytes that `merkleboot getpub -e raw` writes. */
 struct mkb_key {
+	/** Such as &mkb_lms. */
 	const struct mkb_scheme *scheme;
+	/** The key's bytes. */
 	const uint8_t *raw;
+	/** The number of those bytes. */
 	size_t size;
 };
 
