@@ -5,6 +5,7 @@ common:
   sysbuild: true
 tests:
   merkleboot.attest.renode:
+    tags: every_release
     platform_allow: [mkb_m4]
     integration_platforms: [mkb_m4]
     timeout: 1800

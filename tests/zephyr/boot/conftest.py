@@ -2,6 +2,7 @@
 """Each scenario of testcase.yaml runs the tests that apply to its build."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -28,13 +29,20 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     build = config.build
-    items[:] = [
+    applicable = [
         item
         for item in items
         if all(build.has(*mark.args) for mark in item.iter_markers("needs"))
         and all((build.folder / mark.args[0]).exists() for mark in item.iter_markers("needs_file"))
-        and (config.getoption("--simulate") or not item.get_closest_marker("simulated"))
     ]
+    # An option that a later MCUboot renames would take its tests away in silence.
+    cache = (build.folder / "CMakeCache.txt").read_text()
+    for expected in re.findall(r"^TEST_COUNT:\w+=(\d+)", cache, re.M):
+        if len(applicable) != int(expected) and not config.getoption("keyword"):
+            names = ", ".join(item.name for item in applicable)
+            pytest.exit(f"TEST_COUNT is {expected}, but {len(applicable)} apply: {names}", 1)
+    simulate = config.getoption("--simulate")
+    items[:] = [item for item in applicable if simulate or not item.get_closest_marker("simulated")]
 
 
 @pytest.fixture

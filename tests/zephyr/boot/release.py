@@ -5,15 +5,17 @@ import base64
 import pickle
 import re
 import subprocess
+from pathlib import Path
 
 import images
 from lab import firmware
 from trailers import TRAILERS
 
-SWAPS = ("BOOT_SWAP_USING_MOVE", "BOOT_SWAP_USING_SCRATCH")
+SWAPS = ("BOOT_SWAP_USING_MOVE", "BOOT_SWAP_USING_OFFSET", "BOOT_SWAP_USING_SCRATCH")
 UPGRADES = (*SWAPS, "BOOT_UPGRADE_ONLY")
 # Minor versions, as src/main.c reads them.
 CONFIRM, REBOOT = 1, 2
+SECTOR = 0x1000
 
 
 def merkleboot(*arguments):
@@ -25,7 +27,7 @@ def merkleboot(*arguments):
 
 def started(console):
     """Return the major version of each application that ran."""
-    ran = re.findall(r"Image version: v(\d+)(?:(?!Image version).)*?application: ", console, re.S)
+    ran = re.findall(r"application: version (\d+)", console)
     assert len(ran) == console.count("Jumping to"), console
     return [int(version) for version in ran]
 
@@ -80,10 +82,10 @@ class Release:
 
     def for_second_slot(self, version, *options, key=1):
         """Return an application that runs from there."""
-        address = self.build.partition("slot1").start + 0x200
-        hello = firmware.build(
-            self.scratch / "hello.elf", ["-Os", firmware.LOADER / "hello/main.c"], address
-        )
+        slot = self.build.partition("slot1").start
+        source = Path(__file__).with_name("src") / "second_slot.c"
+        arguments = ["-Os", f"-DMAJOR_VERSION_ADDRESS={slot + 20}", source]
+        hello = firmware.build(self.scratch / "hello.elf", arguments, slot + 0x200)
         return self.sign(version, *options, key=key, body=bytes(0x200) + hello.binary())
 
     def slot(self, number, image, trailer=None):
@@ -92,6 +94,9 @@ class Release:
         if trailer is None and self.build.has("BOOT_DIRECT_XIP_REVERT"):
             trailer = "confirmed"
         marks = {addresses.stop - 32: TRAILERS[trailer]} if trailer else {}
+        # The image that a swap has put aside lies at the start.
+        if number % 2 and trailer and self.build.has("BOOT_SWAP_USING_OFFSET"):
+            return {addresses.start + SECTOR: image, **marks}
         return {addresses.start: image, **marks}
 
     def flash(self, *pieces):

@@ -57,12 +57,13 @@ def test_recovery_by_the_stateless_key(build, release):
     assert (started(lost.console), started(recovered.console)) == ([1], [2, 2])
 
     # The old image comes back, as an upgrade and then straight into the primary slot.
-    device = {0: recovered.flash}
-    blank = {number: b"\xff" * len(build.partition(f"slot{number}")) for number in (0, 1)}
-    attempts = (
-        device | release.slot(number, old + blank[number][len(old) :], trailer)
-        for number, trailer in ((1, "permanent"), (0, None))
-    )
+    def erased(number):
+        slot = build.partition(f"slot{number}")
+        return {
+            0: recovered.flash[: slot.start] + b"\xff" * len(slot) + recovered.flash[slot.stop :]
+        }
+
+    attempts = (erased(1) | release.slot(1, old, "permanent"), erased(0) | release.slot(0, old))
     found = [
         (started(o.console), refusals(o.console)) for o in simulate([Run(f, 3) for f in attempts])
     ]

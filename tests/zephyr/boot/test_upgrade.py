@@ -65,7 +65,8 @@ def test_encrypted_upgrade_needs_our_signature_of_its_plaintext(build, release, 
     ]
 
 
-@pytest.mark.needs("BOOT_SWAP_USING_MOVE")
+@pytest.mark.needs("BOOT_SWAP_USING_MOVE", "BOOT_SWAP_USING_OFFSET")
+@pytest.mark.needs("MCUBOOT_DOWNGRADE_PREVENTION")
 @pytest.mark.needs("BOOT_SIGNATURE_TYPE_NONE")
 def test_largest_upgrade_installs_and_nothing_larger_does(build, release, boot):
     command = build.output("merkleboot/sign.txt").read_text().splitlines()
@@ -73,12 +74,12 @@ def test_largest_upgrade_installs_and_nothing_larger_does(build, release, boot):
     room = limit - (len(release.sign(2)) - len(release.body))
 
     def sign(size, *options):
-        return release.sign(2, "--confirm", *options, body=release.body.ljust(size, b"\x5a"))
+        return release.sign(2, *options, body=release.body.ljust(size, b"\x5a"))
 
     with pytest.raises(ValueError, match="does not fit its slot"):
         sign(room + 1, "--max-size", limit)
     upgrades = sign(room, "--max-size", limit), sign(room + 1)
-    consoles = boot(*(upgrading(release, image, None) for image in upgrades), seconds=6)
+    consoles = boot(*(upgrading(release, image, "permanent") for image in upgrades), seconds=6)
     assert [started(console) for console in consoles] == [[2], [1]]
 
 

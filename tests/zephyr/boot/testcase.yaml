@@ -4,7 +4,8 @@ common:
   sysbuild: true
   timeout: 1800
 tests:
-  merkleboot.boot.move:
+  # In the release's default way: by offset from Zephyr 4.3, and before that by move.
+  merkleboot.boot.swap:
     <<: &simulation
       tags: merkleboot
       platform_allow: [mkb_m4]
@@ -13,9 +14,16 @@ tests:
       harness_config:
         type: one_line
         regex: ["=== \\d+ passed in "]
-    extra_args: &move
+    tags: [merkleboot, every_release]
+    extra_args: &swap
       - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
       - boot_EXTRA_CONF_FILE=smp.conf
+  merkleboot.boot.move:
+    <<: *simulation
+    extra_args: &move
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - SB_CONFIG_MCUBOOT_MODE_SWAP_USING_MOVE=y
+      - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
   merkleboot.boot.measured:
     <<: *simulation
     extra_args: &measured
@@ -43,7 +51,7 @@ tests:
     extra_args: &xip
       - TEST_KEYS=xmss-sha2_10_192
       - SB_CONFIG_MCUBOOT_MODE_DIRECT_XIP=y
-      - TEST_MBEDTLS=y
+      - TEST_BACK_END=MBEDTLS
   merkleboot.boot.xip_revert:
     <<: *simulation
     extra_args: &xip_revert
@@ -66,6 +74,7 @@ tests:
       - mcuboot_CONFIG_BOOT_FIRMWARE_LOADER_NO_APPLICATION=y
   merkleboot.boot.two_images:
     <<: *simulation
+    tags: [merkleboot, every_release]
     extra_args: &two_images
       - TEST_KEYS=lms-sha256_m24_h5_w2,zots-sha256_m32_h5_z2_l86,lms-sha256_m24_h5_w2
       - SB_CONFIG_TEST_KEY_COUNT=3
@@ -85,6 +94,17 @@ tests:
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ECDSA_P256=y
       - SB_CONFIG_BOOT_ENCRYPTION=y
+  # MCUboot's own hash is PSA's here.
+  merkleboot.boot.p256_psa:
+    <<: *simulation
+    extra_args:
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - SB_CONFIG_BOOT_SIGNATURE_TYPE_ECDSA_P256=y
+      - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
+      - mcuboot_CONFIG_BOOT_ECDSA_PSA=y
+      - mcuboot_CONFIG_MBEDTLS=y
+      - mcuboot_CONFIG_ENTROPY_GENERATOR=y
+      - mcuboot_CONFIG_MBEDTLS_ENABLE_HEAP=y
   merkleboot.boot.ed25519:
     <<: *simulation
     extra_args: &ed25519
@@ -98,14 +118,15 @@ tests:
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_RSA=y
 
   # The same again, for --device-testing.
-  merkleboot.device.move:
+  merkleboot.device.swap:
     <<: &device
       tags: device
       platform_allow: [nrf52840dk/nrf52840, mkb_m4]
       harness: pytest
       harness_config:
         pytest_root: ["."]
-    extra_args: *move
+    extra_args: *swap
+  merkleboot.device.move: {<<: *device, extra_args: *move}
   merkleboot.device.measured: {<<: *device, extra_args: *measured}
   merkleboot.device.scratch: {<<: *device, extra_args: *scratch}
   merkleboot.device.overwrite: {<<: *device, extra_args: *overwrite}

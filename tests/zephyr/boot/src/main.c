@@ -4,8 +4,11 @@
 
 #include <zephyr/dfu/mcuboot.h>
 #include <zephyr/kernel.h>
-#include <zephyr/storage/flash_map.h>
+#include <zephyr/linker/linker-defs.h>
 #include <zephyr/sys/reboot.h>
+
+/* In the image's header, which lies before the vectors. */
+#define VERSION_OFFSET 20
 
 enum plan {
 	STAY,
@@ -15,15 +18,14 @@ enum plan {
 
 int main(void)
 {
-#ifdef CONFIG_TEST_TRIAL
-	struct mcuboot_img_header header;
+	const uint8_t *version = (const uint8_t *)((uintptr_t)_vector_start -
+						   CONFIG_ROM_START_OFFSET + VERSION_OFFSET);
 
-	if (!boot_is_img_confirmed() &&
-	    boot_read_bank_header(FIXED_PARTITION_ID(slot0_partition), &header, sizeof(header)) ==
-		    0 &&
-	    header.h.v1.sem_ver.minor != STAY) {
+	printk("application: version %d\n", version[0]);
+#ifdef CONFIG_TEST_TRIAL
+	if (version[1] != STAY && !boot_is_img_confirmed()) {
 		printk("application: on trial\n");
-		if (header.h.v1.sem_ver.minor == CONFIRM_AND_REBOOT) {
+		if (version[1] == CONFIRM_AND_REBOOT) {
 			boot_write_img_confirmed();
 		}
 		k_msleep(10);
