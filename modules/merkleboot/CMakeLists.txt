@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 
 if(CONFIG_MERKLEBOOT)
+  include(compat.cmake)
   zephyr_include_directories(include)
 
   zephyr_library_named(merkleboot)
@@ -29,12 +30,14 @@ if(CONFIG_MERKLEBOOT)
   if(CONFIG_MERKLEBOOT_SHA256_CORTEX_M)
     zephyr_library_sources(hash/compress_cortex_m.S)
     zephyr_library_compile_definitions(MKB_SHA256_CORTEX_M)
-  elseif(CONFIG_MERKLEBOOT_SHA256_MBEDTLS)
+  elseif(CONFIG_MERKLEBOOT_SHA256_MBEDTLS OR CONFIG_MERKLEBOOT_SHA256_PSA)
     zephyr_library_link_libraries(mbedTLS)
-    if(CONFIG_MBEDTLS_PSA_CRYPTO_CLIENT)
+    if(CONFIG_MBEDTLS_PSA_CRYPTO_CLIENT OR CONFIG_MERKLEBOOT_SHA256_PSA)
       zephyr_library_compile_definitions(MKB_SHA256_PSA)
-    else()
+    elseif(MERKLEBOOT_MBEDTLS_HAS_OWN_API)
       zephyr_library_compile_definitions(MKB_SHA256_MBEDTLS)
+    else()
+      message(FATAL_ERROR "merkleboot: Mbed TLS 4 needs CONFIG_MERKLEBOOT_SHA256_PSA.")
     endif()
   endif()
 

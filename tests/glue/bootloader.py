@@ -152,7 +152,9 @@ class Builder:
             return ["-Wall", "-Werror", "-Wno-unused", f"-I{stand_in}", *stand_in.glob("*.c")]
         bootutil, tinycrypt = self.mcuboot / "boot/bootutil", self.mcuboot / "ext/tinycrypt/lib"
         unused = re.compile(r"encrypted|image_(ecdsa|ed25519|rsa)|.*_delay_|ed25519|caps|ram_load")
+        hashing = [firmware.CORE / "mcuboot/hash_for_image.c", "-Wl,--wrap=bootutil_img_hash"]
         return [
+            *(hashing if (bootutil / "src/bootutil_img_hash.c").exists() else []),
             *("-DALLOW_ROGUE_TLVS", f"-I{bootutil / 'include'}", f"-I{tinycrypt / 'include'}"),
             *(path for path in bootutil.glob("src/*.c") if not unused.match(path.name)),
             *(tinycrypt / f"source/{name}.c" for name in ("sha256", "utils")),

@@ -10,8 +10,8 @@ from bootloader import MODES, Builder
 
 from lab import firmware
 
-# A quick run takes 2.3 alone.
-MINORS = (1, 2, 3, 4)
+# One for each interface: 2.4 and 2.5 have that of 2.3, which a quick run takes alone.
+MINORS = (1, 2, 3)
 
 
 def pytest_addoption(parser):
@@ -28,7 +28,7 @@ def minors(config, scratch):
         return MINORS
     script = scratch / "minor.cmake"
     script.write_text(
-        f'include("{firmware.CORE}/mcuboot/version.cmake")\n'
+        f'include("{firmware.CORE}/compat.cmake")\n'
         'merkleboot_mcuboot_minor(minor "${FOLDER}")\nmessage("minor ${minor}")'
     )
     command = ["cmake", f"-DFOLDER={mcuboot}", "-P", script]

@@ -59,9 +59,10 @@ def test_bad_table_is_refused(tmp_path, keys, cause):
         ((2, 1, "dev"), "struct enc_key_data *e", "minor 1"),
         ((2, 1, "dev"), "struct boot_loader_state *s,\n uint32_t start_off", "minor 2"),
         ((2, 3, ""), "struct boot_loader_state *s", "minor 3"),
-        ((2, 4, ""), "struct boot_loader_state *s", "minor 4"),
-        ((2, 4, "dev"), "struct boot_loader_state *s", "this is MCUboot 2.4dev"),
-        ((2, 5, ""), "struct boot_loader_state *s", "this is MCUboot 2.5"),
+        ((2, 4, ""), "struct boot_loader_state *s", "minor 3"),
+        ((2, 4, "dev"), "struct boot_loader_state *s", "minor 3"),
+        ((2, 5, ""), "struct boot_loader_state *s", "minor 3"),
+        ((2, 5, "dev"), "struct boot_loader_state *s", "this is MCUboot 2.5dev"),
         ((2, 10, ""), "struct boot_loader_state *s", "this is MCUboot 2.10"),
         ((3, 1, ""), "struct boot_loader_state *s", "this is MCUboot 3.1"),
         (None, "struct enc_key_data *e", "of no stated version"),
@@ -70,7 +71,7 @@ def test_bad_table_is_refused(tmp_path, keys, cause):
 def test_only_known_mcuboot_versions_build(tmp_path, label, parameters, answer):
     files = {
         "boot/bootutil/include/bootutil/image.h": f"int bootutil_img_validate({parameters});",
-        "ask.cmake": f'include("{GLUE}/version.cmake")\n'
+        "ask.cmake": f'include("{firmware.CORE}/compat.cmake")\n'
         'merkleboot_mcuboot_minor(minor .)\nmessage("minor ${minor}")',
     }
     if label:

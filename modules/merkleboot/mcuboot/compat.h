@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* Everything in C that depends on MCUboot's version. version.cmake sets MKB_MCUBOOT_MINOR. */
+/* Everything in C that depends on MCUboot's version. compat.cmake sets MKB_MCUBOOT_MINOR. */
 
 #ifndef MKB_MCUBOOT_COMPAT_H_
 #define MKB_MCUBOOT_COMPAT_H_

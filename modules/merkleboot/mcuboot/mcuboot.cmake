@@ -3,7 +3,6 @@
 # Adds our check to MCUboot's build.
 
 include(${CMAKE_CURRENT_LIST_DIR}/../sysbuild/key.cmake)
-include(${CMAKE_CURRENT_LIST_DIR}/version.cmake)
 
 merkleboot_mcuboot_minor(mcuboot_minor "${ZEPHYR_MCUBOOT_MODULE_DIR}")
 include(${CMAKE_CURRENT_LIST_DIR}/refusals.cmake)

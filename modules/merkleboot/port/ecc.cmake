@@ -6,7 +6,7 @@
 function(merkleboot_check_flash severity name compatible)
   # These have no ECC, correct in silence, or have a driver that turns the fault into an error.
   foreach(series C0 F0 F1 F2 F3 F4 F7 H7 H7RS L0 L1 WB0)
-    if(CONFIG_SOC_SERIES_STM32${series}X)
+    if(CONFIG_SOC_SERIES_STM32${series}X OR CONFIG_SOC_SERIES_STM32${series})
       return()
     endif()
   endforeach()
