@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 """The commands' output, and the tool as pip installs it."""
 
+import hashlib
+import json
 import os
 import pty
 import shutil
@@ -49,6 +51,22 @@ def test_pem_is_rfc_9802_exactly(cli, workdir, key, prefix):
     assert label == "PUBLIC KEY"
     assert der == bytes.fromhex(prefix) + cli("getpub", "-k", key, "-e", "raw")
     assert "1.3.6.1.5.5.7.6.34" in run("botan", "asn1print", "public.pem")
+
+
+@pytest.mark.parametrize(
+    ("name", "scheme"),
+    [("lms-sha256_m24_h5_w1", "lms"), ("gmss-m24-h2w2-h2w2", "hss")],
+)
+def test_json_encoding_agrees_with_the_others(cli, workdir, name, scheme):
+    cli("keygen", "-k", "new", "-t", name)
+    raw = cli("getpub", "-k", "new", "-e", "raw")
+    assert json.loads(cli("getpub", "-k", "new", "-e", "json")) == {
+        "type": name,
+        "scheme": scheme,
+        "raw": raw.hex(),
+        "keyhash": hashlib.sha256(raw).hexdigest(),
+    }
+    assert f"SCHEME mkb_{scheme}\n".encode() in cli("getpub", "-k", "new", "-e", "lang-c")
 
 
 def test_c_encoding_compiles_to_the_raw_key(cli, workdir):

@@ -31,6 +31,7 @@ from .vault import Passphrase
 
 File = str | os.PathLike[str]
 Files = File | Sequence[File]
+Encoding = Literal["pem", "raw", "lang-c", "json"]
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -73,10 +74,15 @@ def generate_key(
 
 
 @_own_errors
-def public_key(key: File, encoding: Literal["pem", "raw", "lang-c"] = "pem") -> bytes:
+def public_key(key: File, encoding: Encoding = "pem") -> bytes:
     """Return the public key of a key file, a public key file or a certificate."""
     public = keys.load_public(Path(key))
-    forms = {"pem": public.to_pem(), "raw": public.raw, "lang-c": public.to_c()}
+    forms = {
+        "pem": public.to_pem(),
+        "raw": public.raw,
+        "lang-c": public.to_c(),
+        "json": public.to_json(),
+    }
     if encoding not in forms:
         raise UsageError(f"unknown encoding '{encoding}'")
     return forms[encoding]

@@ -4,7 +4,7 @@
 import json
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
 import click
 
@@ -59,12 +59,12 @@ def keygen(key: Path, type_name: str, encrypted: bool, images_only: bool) -> Non
 @click.option(
     "-e",
     "--encoding",
-    type=click.Choice(["pem", "raw", "lang-c"], case_sensitive=False),
+    type=click.Choice(get_args(api.Encoding), case_sensitive=False),
     default="pem",
     show_default=True,
 )
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Default: standard output.")
-def getpub(key: Path, encoding: Literal["pem", "raw", "lang-c"], output: Path | None) -> None:
+def getpub(key: Path, encoding: api.Encoding, output: Path | None) -> None:
     """Write the public key."""
     data = api.public_key(key, encoding)
     if output is None:

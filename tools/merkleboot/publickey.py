@@ -2,6 +2,7 @@
 """Public keys of the hash-based schemes, and their encodings."""
 
 import hashlib
+import json
 import struct
 from dataclasses import dataclass
 
@@ -109,6 +110,15 @@ class PublicKey:
             f"const unsigned int mkb_pub_key_len = {len(self.raw)};",
         ]
         return "".join(f"{line}\n" for line in lines).encode()
+
+    def to_json(self) -> bytes:
+        fields = {
+            "type": self.type.name,
+            "scheme": self.type.scheme.name,
+            "raw": self.raw.hex(),
+            "keyhash": self.hash.hex(),
+        }
+        return f"{json.dumps(fields, indent=2)}\n".encode()
 
 
 def _hss_key(bits: bytes) -> PublicKey | None:
