@@ -21,13 +21,14 @@ static const struct mkb_revocation_store record = {
 	.erased_value = 0xFF,
 };
 
-static struct mkb_image_state image;
+/* Only read here, and the engine has no RAM but the stack. */
+static const struct mkb_image_state image;
 
 static const struct mkb_bootloader bootloader = {
 	.keys = keys,
 	.key_images = (const uint32_t *)BINDINGS_ADDRESS,
 	.key_count = sizeof(keys) / sizeof(keys[0]),
-	.images = &image,
+	.images = (struct mkb_image_state *)&image,
 	.image_count = 1,
 	.record = &record,
 };
