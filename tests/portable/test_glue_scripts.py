@@ -101,7 +101,7 @@ def refusals(**settings):
 
 
 @pytest.mark.parametrize(
-    "option", ["LTO", "BOOT_VALIDATE_SLOT0_ONCE", "BOOT_GO_HOOKS", "BOOT_IMG_HASH_ALG_SHA512"]
+    "option", ["LTO", "BOOT_VALIDATE_SLOT0_ONCE", "BOOT_GO_HOOKS", "BOOT_DECOMPRESSION"]
 )
 def test_unsafe_setting_is_refused_by_name(option):
     assert refusals(BOOT_VALIDATE_SLOT0="y") == (0, "")

@@ -2,22 +2,26 @@
 
 #include "boot.h"
 
-/* MCUboot's IMAGE_F_* bits. */
-#define FLAG_ENCRYPTED_AES128 UINT32_C(0x4)
-#define FLAG_ENCRYPTED_AES256 UINT32_C(0x8)
-#define FLAG_NON_BOOTABLE     UINT32_C(0x10)
-#define FLAGS_COMPRESSED      UINT32_C(0xE00)
-
 /*
  * MCUboot tests these too, but after it has finished an interrupted swap with scratch, it tests
  * them in the other slot's header.
  */
 static bool is_bootable(const struct mkb_bootloader *boot, uint32_t flags)
 {
-	const uint32_t both = FLAG_ENCRYPTED_AES128 | FLAG_ENCRYPTED_AES256;
+	const uint32_t both = MKB_FLAG_ENCRYPTED_AES128 | MKB_FLAG_ENCRYPTED_AES256;
 
-	return (flags & (FLAG_NON_BOOTABLE | FLAGS_COMPRESSED)) == 0 &&
+	return (flags & MKB_FLAG_NON_BOOTABLE) == 0 &&
+	       ((flags & MKB_FLAGS_COMPRESSED) != 0) == (boot->form >= MKB_FORM_COMPRESSED) &&
 	       (boot->decrypts ? (flags & both) != both : (flags & both) == 0);
+}
+
+static struct mkb_key_table table_of(const struct mkb_bootloader *boot)
+{
+	return (struct mkb_key_table){.keys = boot->keys,
+				      .count = boot->key_count,
+				      .images = boot->key_images,
+				      .hash = boot->hash,
+				      .form = boot->form};
 }
 
 /* Adds the keys that may not sign the slot. Returns those whose record cannot be read. */
@@ -44,10 +48,10 @@ MKB_OWN_FRAME static uint8_t exclude_keys(struct mkb_key_table *table,
 
 mkb_result mkb_boot_verify(const struct mkb_bootloader *boot, struct mkb_slot_id id,
 			   const struct mkb_source *slot,
-			   const uint8_t raw_header[MKB_IMAGE_HEADER_SIZE],
-			   uint8_t message[MKB_IMAGE_MESSAGE_SIZE], struct mkb_key_claims *claims)
+			   const uint8_t raw_header[MKB_IMAGE_HEADER_SIZE], uint8_t *message,
+			   struct mkb_key_claims *claims)
 {
-	struct mkb_key_table table = {boot->keys, boot->key_count, boot->key_images, 0, 0};
+	struct mkb_key_table table = table_of(boot);
 	struct mkb_image_header header;
 	volatile mkb_result result = mkb_image_parse_header(&header, raw_header, slot->size);
 	uint8_t unreadable;
@@ -74,7 +78,7 @@ struct mkb_key_claims mkb_boot_unverified_claims(const struct mkb_bootloader *bo
 						 const struct mkb_source *slot,
 						 const struct mkb_image_header *header)
 {
-	struct mkb_key_table table = {boot->keys, boot->key_count, boot->key_images, 0, 0};
+	struct mkb_key_table table = table_of(boot);
 
 	(void)exclude_keys(&table, boot, id);
 	return mkb_policy_unverified_claims(slot, header, &table);
@@ -82,6 +86,14 @@ struct mkb_key_claims mkb_boot_unverified_claims(const struct mkb_bootloader *bo
 
 const char *mkb_boot_result_text(mkb_result result)
 {
-	return result == MKB_ERR_RECORD ? "cannot read whether its key is revoked"
-					: mkb_result_text(result);
+	switch (result) {
+	case MKB_ERR_RECORD:
+		return "cannot read whether its key is revoked";
+	case MKB_ERR_RAM_COPY:
+		return "not the image that is in RAM";
+	case MKB_ERR_INSTALL:
+		return "would not boot once decompressed";
+	default:
+		return mkb_result_text(result);
+	}
 }

@@ -11,7 +11,11 @@
 #include "revocation.h"
 
 /* The image's key may be revoked: the record cannot be read. */
-#define MKB_ERR_RECORD UINT32_C(14)
+#define MKB_ERR_RECORD   UINT32_C(14)
+/* The image is not for the RAM that it may be loaded into, or that RAM holds another header. */
+#define MKB_ERR_RAM_COPY UINT32_C(15)
+/* Decompressing the image would not leave one that boots. */
+#define MKB_ERR_INSTALL  UINT32_C(16)
 
 #define MKB_PRIMARY   0U
 #define MKB_SECONDARY 1U
@@ -44,6 +48,10 @@ struct mkb_bootloader {
 	/* NULL if no key can be revoked. */
 	const struct mkb_revocation_store *record;
 	bool decrypts;
+	/* An enum mkb_image_hash. */
+	uint8_t hash;
+	/* MKB_FORM_PLAIN, or MKB_FORM_INSTALLED if it decompresses upgrades. */
+	uint8_t form;
 };
 
 /*
@@ -53,8 +61,7 @@ struct mkb_bootloader {
 MKB_MUST_CHECK mkb_result mkb_boot_verify(const struct mkb_bootloader *boot, struct mkb_slot_id id,
 					  const struct mkb_source *slot,
 					  const uint8_t raw_header[MKB_IMAGE_HEADER_SIZE],
-					  uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-					  struct mkb_key_claims *claims);
+					  uint8_t *message, struct mkb_key_claims *claims);
 
 /* For a slot that has passed that, and every check of the caller's own. */
 static inline void mkb_boot_accept(const struct mkb_bootloader *boot, struct mkb_slot_id id,
@@ -70,7 +77,7 @@ struct mkb_key_claims mkb_boot_unverified_claims(const struct mkb_bootloader *bo
 						 const struct mkb_source *slot,
 						 const struct mkb_image_header *header);
 
-/* mkb_result_text(), with MKB_ERR_RECORD too. */
+/* mkb_result_text(), with the errors of this header too. */
 const char *mkb_boot_result_text(mkb_result result);
 
 #endif /* MKB_IMAGE_BOOT_H_ */

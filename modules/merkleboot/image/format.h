@@ -12,6 +12,14 @@
 #define MKB_IMAGE_MAGIC       UINT32_C(0x96F3B83D)
 #define MKB_IMAGE_HEADER_SIZE 32U
 
+/* MCUboot's IMAGE_F_* bits. */
+#define MKB_FLAG_ENCRYPTED_AES128 UINT32_C(0x4)
+#define MKB_FLAG_ENCRYPTED_AES256 UINT32_C(0x8)
+#define MKB_FLAG_NON_BOOTABLE     UINT32_C(0x10)
+#define MKB_FLAG_RAM_LOAD         UINT32_C(0x20)
+#define MKB_FLAG_ROM_FIXED        UINT32_C(0x100)
+#define MKB_FLAGS_COMPRESSED      UINT32_C(0xE00)
+
 /* An area starts with (magic, total size) and a TLV with (type, size of the value). */
 #define MKB_TLV_PREFIX_SIZE       4U
 #define MKB_TLV_UNPROTECTED_MAGIC 0x6907U

@@ -25,17 +25,20 @@ static uint8_t mask_of(size_t place)
 }
 
 static mkb_result check_digest(const struct mkb_source *slot, const struct mkb_tlv_cursor *tlv,
-			       const uint8_t *digest)
+			       const uint8_t *digest, size_t size)
 {
-	uint8_t hash[MKB_SHA256_SIZE];
+	uint8_t hash[MKB_DIGEST_SIZE(MKB_IMAGE_SHA512)];
 
+	if (tlv->size != size || size > sizeof(hash)) {
+		return MKB_ERR_TLV;
+	}
 	if (digest == NULL) {
 		return MKB_OK;
 	}
-	if (!mkb_source_read(slot, tlv->value, hash, MKB_SHA256_SIZE)) {
+	if (!mkb_source_read(slot, tlv->value, hash, size)) {
 		return MKB_ERR_READ;
 	}
-	return mkb_equal(hash, digest, MKB_SHA256_SIZE) ? MKB_OK : MKB_ERR_DIGEST;
+	return mkb_equal(hash, digest, size) ? MKB_OK : MKB_ERR_DIGEST;
 }
 
 /* Sets *found to the place in the table of the key whose hash is at `position`, or to NO_KEY. */
@@ -128,12 +131,38 @@ static mkb_result take_signature(struct tlv_summary *summary, const struct mkb_s
 	return MKB_OK;
 }
 
+/* role_of(), which tiny/ shares, knows only SHA-256 and no compression. */
+static enum tlv_role role_for(const struct mkb_key_table *table, uint16_t type)
+{
+	if (type >= MKB_TLV_SHA256 && type <= MKB_TLV_SHA512) {
+		return type == MKB_TLV_SHA256 + table->hash ? DIGEST : OTHER;
+	}
+	return type == MKB_TLV_COMPRESSED_SIGNATURE && table->form != MKB_FORM_PLAIN
+		       ? OTHER
+		       : role_of(type);
+}
+
+/* If the TLV at the cursor belongs to the chosen signature, it takes that one's place. */
+static void take_compressed_signature(struct tlv_summary *summary, const struct mkb_source *slot,
+				      const struct mkb_tlv_cursor *tlv)
+{
+	struct mkb_source *signature = &summary->signature;
+
+	if (signature->offset + signature->size + MKB_TLV_PREFIX_SIZE ==
+	    slot->offset + tlv->value) {
+		signature->offset = slot->offset + tlv->value;
+		signature->size = tlv->size;
+	}
+}
+
 /* Without a `digest`, the image's own is not compared. */
 MKB_OWN_FRAME static mkb_result walk_tlvs(struct tlv_summary *summary,
 					  const struct mkb_source *slot,
 					  const struct mkb_image_header *header,
 					  const uint8_t *digest)
 {
+	const struct mkb_key_table *table = summary->table;
+	const size_t digest_size = MKB_DIGEST_SIZE(table->hash);
 	struct mkb_tlv_cursor tlv;
 	bool has_digest = false;
 	mkb_result result = mkb_tlv_open(&tlv, slot, header, true);
@@ -154,17 +183,19 @@ MKB_OWN_FRAME static mkb_result walk_tlvs(struct tlv_summary *summary,
 		if (result != MKB_OK) {
 			break;
 		}
-		switch (role_of(tlv.type)) {
+		switch (role_for(table, tlv.type)) {
 		case DIGEST:
-			result = has_digest || tlv.size != MKB_SHA256_SIZE
-					 ? MKB_ERR_TLV
-					 : check_digest(slot, &tlv, digest);
+			result = has_digest ? MKB_ERR_TLV
+					    : check_digest(slot, &tlv, digest, digest_size);
 			has_digest = true;
 			break;
 		case KEY_HASH:
-			result = tlv.size != MKB_SHA256_SIZE
-					 ? MKB_ERR_TLV
-					 : find_key(&place, summary->table, slot, tlv.value);
+			/* Ours is always SHA-256. MCUboot names its keys by the image's hash. */
+			if (tlv.size == MKB_SHA256_SIZE) {
+				result = find_key(&place, table, slot, tlv.value);
+			} else if (tlv.size != digest_size) {
+				result = MKB_ERR_TLV;
+			}
 			if (result == MKB_OK) {
 				result = take_signature(summary, slot, &tlv, place);
 			}
@@ -173,6 +204,10 @@ MKB_OWN_FRAME static mkb_result walk_tlvs(struct tlv_summary *summary,
 			result = take_signature(summary, slot, &tlv, NO_KEY);
 			break;
 		case OTHER:
+			if (tlv.type == MKB_TLV_COMPRESSED_SIGNATURE &&
+			    table->form == MKB_FORM_COMPRESSED) {
+				take_compressed_signature(summary, slot, &tlv);
+			}
 			break;
 		default:
 			/* A forbidden type, or a signature with no key before it. */
@@ -183,18 +218,18 @@ MKB_OWN_FRAME static mkb_result walk_tlvs(struct tlv_summary *summary,
 }
 
 /* A counter after the signature is the end of the message. */
-static mkb_result take_counter(struct tlv_summary *summary, uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
+static mkb_result take_counter(struct tlv_summary *summary, uint8_t *message)
 {
 	const struct mkb_key *key = summary->signer;
 	uint32_t offset;
 
-	summary->message_size = MKB_SHA256_SIZE;
+	summary->message_size = MKB_DIGEST_SIZE(summary->table->hash);
 	if (key->scheme->counter_offset == NULL) {
 		return MKB_OK;
 	}
 	offset = key->scheme->counter_offset(key);
 	if (summary->signature.size == offset + MKB_COUNTER_SIZE) {
-		if (!mkb_source_read(&summary->signature, offset, message + MKB_SHA256_SIZE,
+		if (!mkb_source_read(&summary->signature, offset, message + summary->message_size,
 				     MKB_COUNTER_SIZE)) {
 			return MKB_ERR_READ;
 		}
@@ -208,12 +243,13 @@ static mkb_result take_counter(struct tlv_summary *summary, uint8_t message[MKB_
 MKB_OWN_FRAME static mkb_result select_signature(struct tlv_summary *summary,
 						 const struct mkb_source *slot,
 						 const struct mkb_image_header *header,
-						 uint8_t message[MKB_IMAGE_MESSAGE_SIZE])
+						 uint8_t *message)
 {
 	const struct mkb_key_table *table = summary->table;
+	const uint8_t *digest = table->form == MKB_FORM_TO_INSTALL ? NULL : message;
 	const mkb_result result = table->count > MKB_MAX_KEYS
 					  ? MKB_ERR_KEY
-					  : walk_tlvs(summary, slot, header, message);
+					  : walk_tlvs(summary, slot, header, digest);
 
 	if (result != MKB_OK) {
 		return result;
@@ -247,8 +283,8 @@ struct mkb_key_claims mkb_policy_unverified_claims(const struct mkb_source *slot
 }
 
 mkb_result mkb_policy_verify(const struct mkb_source *slot, const struct mkb_image_header *header,
-			     uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-			     const struct mkb_key_table *table, struct mkb_key_claims *claims)
+			     uint8_t *message, const struct mkb_key_table *table,
+			     struct mkb_key_claims *claims)
 {
 	struct tlv_summary found = {.table = table};
 	const mkb_result result = select_signature(&found, slot, header, message);

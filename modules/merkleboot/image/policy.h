@@ -8,14 +8,32 @@
 #include "../hash/sha256.h"
 #include "format.h"
 
+/* The hash of the image, in the order of MCUboot's TLV types. The schemes always use SHA-256. */
+enum mkb_image_hash {
+	MKB_IMAGE_SHA256,
+	MKB_IMAGE_SHA384,
+	MKB_IMAGE_SHA512,
+};
+
+#define MKB_DIGEST_SIZE(hash)  (MKB_SHA256_SIZE + 16U * (hash))
+#define MKB_MESSAGE_SIZE(hash) (MKB_DIGEST_SIZE(hash) + MKB_COUNTER_SIZE)
 #define MKB_IMAGE_MESSAGE_SIZE (MKB_SHA256_SIZE + MKB_COUNTER_SIZE)
 
-/* Protected. Its value is the KEYHASH of each key that the image revokes. */
-#define MKB_TLV_REVOKE 0x4DB0U
+/* Where an image stands in decompression, which decides whose digest a message holds. */
+enum mkb_image_form {
+	/* The bootloader does not decompress, and forbids MKB_TLV_COMPRESSED_SIGNATURE. */
+	MKB_FORM_PLAIN,
+	/* Not compressed, but that TLV may be left from when it was. */
+	MKB_FORM_INSTALLED,
+	/* Compressed, with its own digest, which that TLV signs. */
+	MKB_FORM_COMPRESSED,
+	/* Compressed, with the digest that it will have. Its hash TLV is not compared. */
+	MKB_FORM_TO_INSTALL,
+};
 
 /*
- * The keys that a bootloader trusts. In a mask, bit i stands for keys[i]. Against glitches, work
- * each mask out twice and OR both results in.
+ * The keys that a bootloader trusts, and what they must have signed. In a mask, bit i stands for
+ * keys[i]. Against glitches, work each mask out twice and OR both results in.
  */
 struct mkb_key_table {
 	const struct mkb_key *keys;
@@ -25,6 +43,9 @@ struct mkb_key_table {
 	volatile uint8_t revoked;
 	/* The keys that are not for the image in hand. */
 	volatile uint8_t unbound;
+	/* An enum mkb_image_hash and an enum mkb_image_form. */
+	uint8_t hash;
+	uint8_t form;
 };
 
 /* What an accepted image says of the table's keys, as masks. */
@@ -35,7 +56,8 @@ struct mkb_key_claims {
 
 /*
  * Accepts an image that has been hashed already. The caller puts the digest that it computed at
- * the start of `message`; the rest is room for the counter. `claims` holds only after success.
+ * the start of `message`, which has MKB_MESSAGE_SIZE() bytes; the rest is room for the counter.
+ * `claims` holds only after success.
  *
  * Against glitches, clear `message` before hashing into it, and test the result with mkb_is_ok()
  * twice.
@@ -45,8 +67,7 @@ struct mkb_key_claims {
  * image but its own.
  */
 MKB_MUST_CHECK mkb_result mkb_policy_verify(const struct mkb_source *slot,
-					    const struct mkb_image_header *header,
-					    uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
+					    const struct mkb_image_header *header, uint8_t *message,
 					    const struct mkb_key_table *table,
 					    struct mkb_key_claims *claims);
 
@@ -55,13 +76,13 @@ struct mkb_key_claims mkb_policy_unverified_claims(const struct mkb_source *slot
 						   const struct mkb_image_header *header,
 						   const struct mkb_key_table *table);
 
-/* mkb_policy_verify(), for a caller that neither binds nor revokes keys. */
+/* mkb_policy_verify() with SHA-256, for a caller that neither binds nor revokes keys. */
 MKB_MUST_CHECK static inline mkb_result
 mkb_image_authenticate(const struct mkb_source *slot, const struct mkb_image_header *header,
 		       uint8_t message[MKB_IMAGE_MESSAGE_SIZE], const struct mkb_key *keys,
 		       size_t key_count)
 {
-	const struct mkb_key_table table = {keys, key_count, NULL, 0, 0};
+	const struct mkb_key_table table = {.keys = keys, .count = key_count};
 	struct mkb_key_claims claims;
 
 	return mkb_policy_verify(slot, header, message, &table, &claims);

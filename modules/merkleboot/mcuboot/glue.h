@@ -8,6 +8,17 @@
 #include "../image/upgrade.h"
 #include "compat.h"
 
+#if defined(CONFIG_BOOT_IMG_HASH_ALG_SHA512)
+#define MKB_IMAGE_HASH      MKB_IMAGE_SHA512
+#define MKB_IMAGE_HASH_NAME "SHA-512"
+#elif defined(CONFIG_BOOT_IMG_HASH_ALG_SHA384)
+#define MKB_IMAGE_HASH      MKB_IMAGE_SHA384
+#define MKB_IMAGE_HASH_NAME "SHA-384"
+#else
+#define MKB_IMAGE_HASH      MKB_IMAGE_SHA256
+#define MKB_IMAGE_HASH_NAME "SHA-256"
+#endif
+
 mkb_validate_function __real_bootutil_img_validate, __wrap_bootutil_img_validate;
 mkb_boot_function __real_boot_go, __wrap_boot_go;
 

@@ -69,7 +69,7 @@ static bool validate_alone(struct mkb_slot_id id, const struct flash_area *area,
 	const struct mkb_source slot = {mkb_read_area, area, 0, flash_area_get_size(area)};
 	const uint32_t size =
 		header->ih_hdr_size + header->ih_img_size + header->ih_protect_tlv_size;
-	uint8_t message[MKB_IMAGE_MESSAGE_SIZE] = {0};
+	uint8_t message[MKB_MESSAGE_SIZE(MKB_IMAGE_HASH)] = {0};
 	struct mkb_key_claims claims;
 	bootutil_sha_context sha;
 	bool ok = true;

@@ -6,12 +6,22 @@
  */
 
 #include <bootutil/bootutil_log.h>
+#include <bootutil/bootutil_public.h>
 #include <zephyr/sys/util.h>
 
+#include "../image/compressed.h"
+#include "../image/ram.h"
 #include "glue.h"
 
 /* From key_table.py: mkb_keys[], and in mkb_key_images[] a mask of images for each. */
 #include "mkb_key_table.h"
+
+#if defined(CONFIG_BOOT_IMG_HASH_ALG_SHA384) || defined(CONFIG_BOOT_IMG_HASH_ALG_SHA512)
+#include <bootutil/crypto/sha.h>
+
+BUILD_ASSERT(IMAGE_HASH_SIZE == MKB_DIGEST_SIZE(MKB_IMAGE_HASH),
+	     "merkleboot: this MCUboot ignores the image hash that Kconfig has chosen");
+#endif
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
 
@@ -32,7 +42,36 @@ const struct mkb_bootloader mkb_bootloader = {
 	.record = &mkb_record,
 #endif
 	.decrypts = IS_ENABLED(CONFIG_BOOT_ENCRYPT_IMAGE),
+	.hash = MKB_IMAGE_HASH,
+	.form = IS_ENABLED(CONFIG_BOOT_DECOMPRESSION) ? MKB_FORM_INSTALLED : MKB_FORM_PLAIN,
 };
+
+#ifdef MCUBOOT_RAM_LOAD
+
+static int read_ram(const void *context, uint32_t address, void *buffer, size_t size)
+{
+	(void)context;
+	return mkb_read_memory((const void *)(uintptr_t)address, 0, buffer, size);
+}
+
+static const struct mkb_source ram = {read_ram, NULL, IMAGE_EXECUTABLE_RAM_START,
+				      IMAGE_EXECUTABLE_RAM_SIZE};
+
+#endif
+
+#ifdef CONFIG_BOOT_DECOMPRESSION
+
+/* What MCUboot lets an image take of the primary slot when it overwrites it. */
+static uint32_t primary_room(int image)
+{
+	const struct flash_area *area;
+
+	return flash_area_open(flash_area_id_from_multi_image_slot(image, MKB_PRIMARY), &area) == 0
+		       ? boot_swap_info_off(area)
+		       : 0;
+}
+
+#endif
 
 /* Not from MCUboot's argument, which serial recovery gives as 0 for every image. */
 static struct mkb_slot_id slot_of(const struct flash_area *fap)
@@ -51,22 +90,36 @@ static struct mkb_slot_id slot_of(const struct flash_area *fap)
 }
 
 static mkb_result verify(const struct image_header *hdr, const struct flash_area *fap,
-			 uint32_t offset, uint8_t message[MKB_IMAGE_MESSAGE_SIZE],
-			 struct mkb_key_claims *claims)
+			 uint32_t offset, uint8_t *message, struct mkb_key_claims *claims)
 {
+	const struct mkb_slot_id id = slot_of(fap);
+	const uint8_t *header = (const uint8_t *)hdr;
+#ifdef MCUBOOT_RAM_LOAD
+	(void)offset;
+	return mkb_ram_verify(&mkb_bootloader, id, &ram, header, message, claims);
+#else
 	const struct mkb_source slot = {mkb_read_area, fap, offset,
 					flash_area_get_size(fap) - offset};
 
 #ifdef MKB_REVOCATION
 	mkb_open_record();
 #endif
-	return mkb_boot_verify(&mkb_bootloader, slot_of(fap), &slot, (const uint8_t *)hdr, message,
-			       claims);
+#ifdef CONFIG_BOOT_DECOMPRESSION
+	if (mkb_is_compressed_upgrade(id, header)) {
+		return mkb_compressed_verify(&mkb_bootloader, id, &slot, header, message,
+					     primary_room(id.image), claims);
+	}
+#endif
+	return mkb_boot_verify(&mkb_bootloader, id, &slot, header, message, claims);
+#endif
 }
 
 static void refuse(const struct flash_area *fap, mkb_result result)
 {
-	BOOT_LOG_ERR("merkleboot: refused: %s", mkb_boot_result_text(result));
+	BOOT_LOG_ERR("merkleboot: refused: %s",
+		     MKB_IMAGE_HASH != MKB_IMAGE_SHA256 && result == MKB_ERR_DIGEST
+			     ? "image does not match its " MKB_IMAGE_HASH_NAME " TLV"
+			     : mkb_boot_result_text(result));
 #ifdef MKB_REVOCATION
 	if (result == MKB_ERR_RECORD &&
 	    mkb_refusal_erases_last_image(&mkb_bootloader, &mkb_slots, slot_of(fap))) {
@@ -81,9 +134,10 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 				     uint8_t *out_hash MKB_LAST_PARAMETERS)
 {
 	/* Cleared, so that a glitch cannot leave the digest of another image here. */
-	uint8_t message[MKB_IMAGE_MESSAGE_SIZE] = {0};
+	uint8_t message[MKB_MESSAGE_SIZE(MKB_IMAGE_HASH)] = {0};
 	volatile mkb_result result = MKB_ERR_UNSIGNED;
 	struct mkb_key_claims claims;
+	struct image_header *as_stored = hdr;
 	FIH_DECLARE(theirs, FIH_FAILURE);
 	FIH_DECLARE(verdict, FIH_FAILURE);
 
@@ -96,14 +150,41 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 	    flash_area_read(fap, MKB_IMAGE_OFFSET, hdr, sizeof(*hdr)) != 0) {
 		hdr->ih_magic = 0;
 	}
-	FIH_CALL(__real_bootutil_img_validate, theirs, MKB_FIRST_ARGUMENTS, hdr, fap, tmp_buf,
+#ifdef MCUBOOT_RAM_LOAD
+	/* Serial recovery checks images that it has not loaded, at any address that they name. */
+	struct mkb_source copy;
+	const mkb_result found = mkb_ram_find_copy(&copy, &ram, (const uint8_t *)hdr);
+
+	if (found != MKB_OK) {
+		refuse(fap, found);
+		FIH_RET(verdict);
+	}
+#endif
+#ifdef CONFIG_BOOT_DECOMPRESSION
+	/*
+	 * MCUboot's check tries the decompressor out, even after a bad signature. Without the
+	 * flags, it only checks the bytes that are in the slot.
+	 */
+	struct image_header unflagged = *hdr;
+
+	unflagged.ih_flags &= ~MKB_FLAGS_COMPRESSED;
+	as_stored = &unflagged;
+#endif
+	FIH_CALL(__real_bootutil_img_validate, theirs, MKB_FIRST_ARGUMENTS, as_stored, fap, tmp_buf,
 		 tmp_buf_sz, seed, seed_len, message MKB_LAST_ARGUMENTS);
 	if (out_hash != NULL) {
-		mkb_copy(out_hash, message, MKB_SHA256_SIZE);
+		mkb_copy(out_hash, message, MKB_DIGEST_SIZE(MKB_IMAGE_HASH));
 	}
 
 	/* Even if MCUboot has refused, since it gives no reason and we may find one. */
 	result = verify(hdr, fap, MKB_IMAGE_OFFSET, message, &claims);
+#ifdef CONFIG_BOOT_DECOMPRESSION
+	if (hdr->ih_flags != as_stored->ih_flags && FIH_EQ(result, MKB_OK) &&
+	    FIH_EQ(theirs, FIH_SUCCESS)) {
+		FIH_CALL(__real_bootutil_img_validate, theirs, MKB_FIRST_ARGUMENTS, hdr, fap,
+			 tmp_buf, tmp_buf_sz, seed, seed_len, NULL MKB_LAST_ARGUMENTS);
+	}
+#endif
 	if (FIH_NOT_EQ(result, MKB_OK)) {
 		refuse(fap, result);
 	} else if (FIH_NOT_EQ(theirs, FIH_SUCCESS)) {

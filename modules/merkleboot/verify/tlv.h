@@ -19,6 +19,12 @@
 /* The wrapped keys of encrypted images. */
 #define MKB_TLV_FIRST_WRAPPED_KEY 0x0030U
 #define MKB_TLV_LAST_WRAPPED_KEY  0x0034U
+/* Protected, in a compressed image: the body's size, the digest and the classical signature. */
+#define MKB_TLV_DECOMP_SIZE       0x0070U
+#define MKB_TLV_DECOMP_SHA        0x0071U
+#define MKB_TLV_DECOMP_SIGNATURE  0x0072U
+/* Likewise: the size of the compressed body before it was padded for encryption. */
+#define MKB_TLV_COMP_DEC_SIZE     0x0073U
 
 /* Our signatures. LMS has the number that is proposed for MCUboot, and the rest vendor numbers. */
 #define MKB_TLV_LMS     0x0026U
@@ -30,6 +36,9 @@
 
 /* Protected. Its value is the KEYHASH of each key that the image revokes. */
 #define MKB_TLV_REVOKE 0x4DB0U
+
+/* Follows a signature of the image that decompression gives: that key's, of the compressed one. */
+#define MKB_TLV_COMPRESSED_SIGNATURE 0x4DB1U
 
 #define MKB_TLV_IS_SIGNATURE(type)                                                                 \
 	(((type) >= MKB_TLV_FIRST_CLASSICAL && (type) <= MKB_TLV_LAST_CLASSICAL) ||                \

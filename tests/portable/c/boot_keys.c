@@ -43,7 +43,8 @@ static void verify(struct bytes raw_keys, struct bytes image, uint8_t revoked, u
 	const struct mkb_source slot = {mkb_read_memory, image.data, 0, image.size};
 	const size_t size = raw_keys.size / MKB_MAX_KEYS;
 	struct mkb_key keys[MKB_MAX_KEYS];
-	const struct mkb_key_table table = {keys, MKB_MAX_KEYS, NULL, revoked, unbound};
+	const struct mkb_key_table table = {
+		.keys = keys, .count = MKB_MAX_KEYS, .revoked = revoked, .unbound = unbound};
 	uint8_t message[MKB_IMAGE_MESSAGE_SIZE];
 	struct mkb_image_header header;
 	struct mkb_key_claims claims = {0};
