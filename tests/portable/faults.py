@@ -35,6 +35,9 @@ def fork(work, *arguments):
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        # A deadlock is to fail the test, not to hang it.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(120)
         work(*arguments)
     except merkleboot.MerklebootError as error:
         status = NO_SPACE if re.search("No space left|disk is full", str(error)) else REFUSED

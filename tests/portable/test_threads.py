@@ -2,6 +2,7 @@
 """The library beside threads, forks, and other processes that sign the same input."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from faults import fork, in_quick_folder, wait
-from support import RAW_OPTIONS, record_of
+from support import FIXTURES, RAW_OPTIONS, record_of
 
 import merkleboot
 from merkleboot import database, files, locks
@@ -123,6 +124,27 @@ def test_fork_while_a_thread_holds_the_key(monkeypatch):
     with locked_by_a_thread() as may_leave:
         threading.Timer(0.1, may_leave.set).start()
         child = fork(merkleboot.sign_blob, "k", "blob", "signature")
+    assert wait(child) == 0
+
+
+def test_fork_while_a_thread_waits_for_a_passphrase():
+    shutil.copy(FIXTURES / "encrypted.key", "locked")
+    is_asking, may_answer = threading.Event(), threading.Event()
+
+    def ask(_path):
+        is_asking.set()
+        may_answer.wait(30)
+        return ""
+
+    def sign():
+        signal.alarm(5)
+        merkleboot.sign_blob("k", "blob", "signature")
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(merkleboot.sign_blob, "locked", "blob", "theirs", passphrase=ask)
+        assert is_asking.wait(30)
+        child = fork(sign)
+        may_answer.set()
     assert wait(child) == 0
 
 

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from io import FileIO
 from pathlib import Path
 
@@ -24,10 +25,20 @@ _turns: list[list[FileIO]] = []
 _locking: set[FileIO] = set()
 
 
+def _free_cached_properties() -> None:
+    """Before Python 3.12 each has one lock for all objects, which another thread may have held."""
+    modules = [m for name, m in [*sys.modules.items()] if name.startswith("merkleboot.")]
+    for owner in (c for module in modules for c in vars(module).values() if isinstance(c, type)):
+        for member in vars(owner).values():
+            if isinstance(member, cached_property) and "lock" in vars(member):
+                vars(member)["lock"] = threading.RLock()
+
+
 def _after_fork_in_child() -> None:
     # These would keep the parent's locks alive if it were killed.
     while _locking:
         _locking.pop().close()
+    _free_cached_properties()
     _turn.release()
 
 
