@@ -8,7 +8,8 @@ from setuptools import Extension, setup
 
 CORE = Path("modules/merkleboot")
 FOLDERS = [
-    *(CORE / name for name in ("hash", "verify", "image", "sign", "store", "include/merkleboot")),
+    *(CORE / name for name in ("hash", "verify", "image", "sign", "store", "host")),
+    CORE / "include/merkleboot",
     Path("tools/merkleboot/native"),
 ]
 

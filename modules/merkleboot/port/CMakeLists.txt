@@ -2,7 +2,7 @@
 
 # In the core's library, to share its choice of SHA-256.
 file(GLOB sources CONFIGURE_DEPENDS
-  ../sign/gmss*.c ../sign/lms_sign.c ../sign/signer*.c ../sign/traversal.c ../store/*.c
+  ../sign/*.c ../store/*.c
 )
 target_sources(merkleboot PRIVATE ${sources} zephyr_flash.c zephyr_signer.c)
 target_sources_ifdef(CONFIG_MERKLEBOOT_SIGNER_GENERATE merkleboot PRIVATE zephyr_generate.c)

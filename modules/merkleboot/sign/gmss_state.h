@@ -10,7 +10,7 @@
 
 #include "../store/count.h"
 #include "gmss.h"
-#include "lms_sign.h"
+#include "lms_ots.h"
 #include "traversal.h"
 
 #define MKB_GMSS_VERSION 1U

@@ -2,7 +2,7 @@
 
 #include "bind.h"
 
-#include "sign/lms_sign.h"
+#include "host/lms_sign.h"
 
 struct signer {
 	struct mkb_lms_key key;

@@ -2,7 +2,7 @@
 
 #include "bind.h"
 
-#include "sign/slh_dsa_sign.h"
+#include "host/slh_dsa_sign.h"
 
 #define N MKB_SLH_DSA_N
 

@@ -2,7 +2,7 @@
 
 #include "bind.h"
 
-#include "sign/xmss_sign.h"
+#include "host/xmss_sign.h"
 
 int to_tree(PyObject *pair, void *result)
 {

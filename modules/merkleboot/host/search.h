@@ -2,8 +2,8 @@
 
 /* What the searches for a rapidly verifiable signature share. */
 
-#ifndef MKB_SIGN_SEARCH_H_
-#define MKB_SIGN_SEARCH_H_
+#ifndef MKB_HOST_SEARCH_H_
+#define MKB_HOST_SEARCH_H_
 
 #include <limits.h>
 
@@ -53,4 +53,4 @@ static inline unsigned int mkb_winternitz_steps(const uint32_t *digest, unsigned
 	return steps;
 }
 
-#endif /* MKB_SIGN_SEARCH_H_ */
+#endif /* MKB_HOST_SEARCH_H_ */

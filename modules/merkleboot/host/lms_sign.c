@@ -2,14 +2,6 @@
 
 #include "lms_sign.h"
 
-void mkb_lms_chain_value(struct mkb_lms_chains *chains, const uint8_t *seed, unsigned int chain,
-			 unsigned int position, uint32_t node[8])
-{
-	mkb_copy((uint8_t *)node, seed, 4U * chains->words);
-	mkb_lms_chain(chains, node, chain, 0xFFFFU >> (16 - chains->step_bits), 1);
-	mkb_lms_chain(chains, node, chain, 0, position);
-}
-
 bool mkb_lms_leaves(const struct mkb_lms_key *key, const uint8_t *seed, uint32_t first,
 		    uint32_t count, uint8_t *leaves)
 {

@@ -6,21 +6,14 @@
  * signs once. Those that return bool return false if SHA-256 failed.
  */
 
-#ifndef MKB_SIGN_LMS_SIGN_H_
-#define MKB_SIGN_LMS_SIGN_H_
+#ifndef MKB_HOST_LMS_SIGN_H_
+#define MKB_HOST_LMS_SIGN_H_
 
-#include "../verify/lms.h"
+#include "../sign/lms_ots.h"
 #include "search.h"
 
 /* Where in the randomizer a search puts its counter: four bytes, big-endian, on a word border. */
 #define MKB_LMS_COUNTER_OFFSET 2U
-
-/*
- * Sets `node` to a position on a chain. The chain starts one step from the seed, under a step
- * number that no chain reaches: all ones, as in RFC 8554, Appendix A.
- */
-void mkb_lms_chain_value(struct mkb_lms_chains *chains, const uint8_t *seed, unsigned int chain,
-			 unsigned int position, uint32_t node[8]);
 
 /*
  * Writes `count` leaves of n bytes, from number `first`. `seed` has n bytes. Neither this function
@@ -34,13 +27,7 @@ MKB_MUST_CHECK bool mkb_lms_parents(const struct mkb_lms_key *key, unsigned int 
 				    uint32_t first, uint32_t count, const uint8_t *children,
 				    uint8_t *parents);
 
-/* The size of a signature up to its authentication path. */
-static inline size_t mkb_lms_one_time_size(const struct mkb_lms_key *key)
-{
-	return (size_t)(mkb_lms_signature_size(key) - (uint32_t)key->ots.n * key->height);
-}
-
-/* Writes that much of a signature. Also returns false if the message's digest has no codeword. */
+/* Writes mkb_lms_one_time_size() bytes. Also returns false if the digest has no codeword. */
 MKB_MUST_CHECK bool mkb_lms_sign(const struct mkb_lms_key *key, const uint8_t *seed, uint32_t leaf,
 				 const uint8_t *randomizer, const uint8_t *message, size_t size,
 				 uint8_t *signature);
@@ -52,4 +39,4 @@ MKB_MUST_CHECK bool mkb_lms_sign(const struct mkb_lms_key *key, const uint8_t *s
 void mkb_lms_search(const struct mkb_lms_key *key, uint32_t leaf, const uint8_t *randomizer,
 		    const uint8_t *message, size_t size, uint32_t count, struct mkb_try *best);
 
-#endif /* MKB_SIGN_LMS_SIGN_H_ */
+#endif /* MKB_HOST_LMS_SIGN_H_ */

@@ -7,8 +7,8 @@
  * here. The back end must be one of our own.
  */
 
-#ifndef MKB_SIGN_SLH_DSA_SIGN_H_
-#define MKB_SIGN_SLH_DSA_SIGN_H_
+#ifndef MKB_HOST_SLH_DSA_SIGN_H_
+#define MKB_HOST_SLH_DSA_SIGN_H_
 
 #include "../verify/slh_dsa.h"
 #include "xmss_sign.h"
@@ -50,4 +50,4 @@ void mkb_slh_dsa_fors_tree(const struct mkb_slh_dsa_signer *signer, struct mkb_x
 void mkb_slh_dsa_fors_key(const struct mkb_slh_dsa_signer *signer, struct mkb_xmss_tree tree,
 			  unsigned int leaf, const uint8_t *roots, uint8_t out[MKB_SLH_DSA_N]);
 
-#endif /* MKB_SIGN_SLH_DSA_SIGN_H_ */
+#endif /* MKB_HOST_SLH_DSA_SIGN_H_ */

@@ -5,8 +5,8 @@
  * keep no state: the caller keeps the tree, and sees to it that a leaf signs once.
  */
 
-#ifndef MKB_SIGN_XMSS_SIGN_H_
-#define MKB_SIGN_XMSS_SIGN_H_
+#ifndef MKB_HOST_XMSS_SIGN_H_
+#define MKB_HOST_XMSS_SIGN_H_
 
 #include "../verify/xmss.h"
 #include "search.h"
@@ -63,4 +63,4 @@ MKB_MUST_CHECK bool mkb_xmss_search(const struct mkb_xmss_signer *signer, uint64
 				    const uint8_t digest[MKB_SHA256_SIZE], uint64_t first,
 				    uint64_t count, struct mkb_try *best);
 
-#endif /* MKB_SIGN_XMSS_SIGN_H_ */
+#endif /* MKB_HOST_XMSS_SIGN_H_ */
