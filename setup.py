@@ -7,15 +7,14 @@ from pathlib import Path
 from setuptools import Extension, setup
 
 CORE = Path("modules/merkleboot")
-FOLDERS = [
-    *(CORE / name for name in ("hash", "verify", "image", "sign", "store", "host")),
-    CORE / "include/merkleboot",
-    Path("tools/merkleboot/native"),
-]
+NATIVE = Path("tools/merkleboot/native")
 
 
-def files(pattern: str) -> list[str]:
-    return sorted(path.as_posix() for folder in FOLDERS for path in folder.glob(pattern))
+def sources() -> list[Path]:
+    lists = (CORE / f"sources/{name}.txt" for name in ("verify", "image", "signer", "host"))
+    patterns = (pattern for path in lists for pattern in path.read_text().split())
+    listed = (path for pattern in patterns for path in CORE.glob(pattern) if path.suffix == ".c")
+    return [*listed, *NATIVE.glob("*.c")]
 
 
 def version() -> str:
@@ -29,8 +28,8 @@ setup(
     ext_modules=[
         Extension(
             "merkleboot._native",
-            sources=files("*.c"),
-            depends=files("*.h"),
+            sources=sorted(path.as_posix() for path in sources()),
+            depends=sorted(path.as_posix() for top in (CORE, NATIVE) for path in top.rglob("*.h")),
             include_dirs=[str(CORE), str(CORE / "include")],
             define_macros=[("MKB_SHA256_HOST", None), ("Py_LIMITED_API", "0x030A0000")],
             extra_compile_args=["-O3", "-fvisibility=hidden"],

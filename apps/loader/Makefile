@@ -16,7 +16,9 @@ FOLDER := $(or $(FOLDER.$(PART)),\
 	$(error set PART to nrf52840, atmega1284p, atmega328p or msp430f2619))
 
 CORE := ../../modules/merkleboot
-CORE_SOURCES := $(wildcard $(CORE)/hash/*.[cS] $(CORE)/verify/*.c $(CORE)/image/*.c)
+# Takes the names of lists in the module's sources/.
+listed = $(wildcard $(addprefix $(CORE)/,$(shell cat $(1:%=$(CORE)/sources/%.txt))))
+CORE_SOURCES := $(call listed,verify image)
 FLAGS = -std=c99 -g -Wall -Wextra -ffunction-sections -fdata-sections -I$(CORE)/include -I"$$OUT"
 
 .PHONY: all loader hello folder key

@@ -2,11 +2,12 @@
 
 if(CONFIG_MERKLEBOOT)
   include(compat.cmake)
+  include(sources/sources.cmake)
   zephyr_include_directories(include)
 
   zephyr_library_named(merkleboot)
   # Each back end's files are empty unless it is chosen, and the linker drops unused schemes.
-  file(GLOB sources CONFIGURE_DEPENDS hash/*.c verify/*.c image/*.c)
+  merkleboot_sources(sources verify image)
   set(schemes "")
   macro(merkleboot_scheme option files)
     if(CONFIG_MERKLEBOOT_${option})

@@ -14,6 +14,7 @@ import pytest
 from support import SANITIZE
 
 from lab import ROOT, firmware
+from lab.signer_host import gmss_sources
 
 SOURCES = Path(__file__).parent / "c/gmss"
 NATIVE = ROOT / "tools/merkleboot/native"
@@ -30,11 +31,8 @@ def geometry(sector_size=4096, sectors=16, write_size=4, erased=0xFF, ecc=False)
 class Rig:
     def __init__(self, folder, flags=()):
         self.folder, self.gcc = folder, [*GCC, *flags]
-        folders = ("hash", "verify", "sign", "store")
-        core = [path for name in folders for path in firmware.CORE.glob(f"{name}/*.c")]
-        core = [path for path in core if not path.name.startswith(("xmss", "slh"))]
         rig = [NATIVE / "dispatch.c", SOURCES / "nor.c", SOURCES / "rig.c"]
-        subprocess.run([*self.gcc, "-c", *core, *rig], cwd=folder, check=True)
+        subprocess.run([*self.gcc, "-c", *gmss_sources(), *rig], cwd=folder, check=True)
 
     def mutant(self, folder, name, old, new):
         """Return a rig in which one of the product's files has `new` for `old`."""

@@ -14,6 +14,7 @@ from backends import FIRMWARE, HASH, OK, PROGRAMS, SIGNATURE, Program, built
 import images
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
+from lab.sources import c_files
 
 RNG = random.Random(2)
 MESSAGES = [RNG.randbytes(size) for size in (*range(200), 1000, 4096, 70001)]
@@ -154,8 +155,7 @@ def test_two_back_ends_at_once_stop_the_build():
 @pytest.mark.parametrize("target", ["msp430", "thumbv6m-none-eabi", "riscv32"])
 def test_core_is_freestanding_c99_without_variables(tmp_path, target):
     """The first target's int has 16 bits."""
-    sources = [path for path in firmware.VERIFIER_SOURCES if path.suffix == ".c"]
-    sources += [p for name in ("sign", "store", "mss") for p in firmware.CORE.glob(f"{name}/*.c")]
+    sources = sorted({*c_files("verify", "image", "signer", "host", "mss")})
     strict = ["-Wall", "-Wextra", "-Wconversion", "-Wvla", "-pedantic", "-Werror"]
     subprocess.run(
         [

@@ -10,9 +10,9 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from . import ROOT
+from . import ROOT, sources
 
-CORE = ROOT / "modules/merkleboot"
+CORE = sources.CORE
 LOADER = ROOT / "apps/loader"
 RUNNER = ROOT / "tools/lab/runner"
 
@@ -22,9 +22,7 @@ SLOT_SIZE = 0x77000
 HEADER_SIZE = 0x200
 FLASH_SIZE = 0x100000
 
-VERIFIER_SOURCES = [
-    path for folder in ("hash", "verify", "image") for path in sorted(CORE.glob(f"{folder}/*.[cS]"))
-]
+VERIFIER_SOURCES = sources.listed("verify", "image")
 INCLUDES = [f"-I{CORE}", f"-I{CORE / 'include'}"]
 M4_GCC = [
     *("arm-none-eabi-gcc", "-std=c99", "-mcpu=cortex-m4", "-mthumb", "-ffreestanding"),

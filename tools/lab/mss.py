@@ -9,14 +9,11 @@ from typing import NamedTuple
 
 from merkleboot import _native
 
-from . import signer_host, simavr
+from . import signer_host, simavr, sources
 from .firmware import CORE
 from .signer_host import PROGRAMS, TRAVERSALS
 
-SOURCES = [
-    *sorted([*CORE.glob("mss/*.c"), *CORE.glob("store/*.c")]),
-    *(CORE / "sign/traversal.c", CORE / "verify/verify.c"),
-]
+SOURCES = sources.listed("mss")
 # Both hold the same partition, so the host can generate the keys of the AVR.
 SMALL = {"SECTORS": 6, "SECTOR_SIZE": 1024, "MEMORY_SIZE": 2400, "SIGNATURE_SIZE": 2500}
 LARGE = {"SECTORS": 8, "SECTOR_SIZE": 4096, "MEMORY_SIZE": 8192, "SIGNATURE_SIZE": 4096}

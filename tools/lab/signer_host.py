@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import ROOT
-from .firmware import CORE, INCLUDES
+from .firmware import INCLUDES
+from .sources import c_files
 
 PROGRAMS = ROOT / "tools/lab/signer"
 NATIVE = ROOT / "tools/merkleboot/native"
@@ -19,8 +20,7 @@ TRAVERSALS: dict[str, list[str | Path]] = {
 
 
 def gmss_sources() -> list[Path]:
-    folders = ("hash", "verify", "sign", "store")
-    paths = (path for folder in folders for path in sorted(CORE.glob(f"{folder}/*.c")))
+    paths = c_files("verify", "signer")
     return [path for path in paths if not path.name.startswith(("xmss", "slh"))]
 
 

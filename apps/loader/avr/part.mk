@@ -37,7 +37,7 @@ LINK.loader = $(call LINK,$(BOOT_ADDRESS),$(FLASH_SIZE)) $(SMALLEST) -nostartfil
 LINK.hello = $(call LINK,$(HEADER_SIZE),$(BOOT_ADDRESS)) -Os hello/main.c avr/console.c
 LINK.signer = $(call LINK,$(HEADER_SIZE),$(JOURNAL_ADDRESS)) -Os \
 	-DJOURNAL_ADDRESS=$(JOURNAL_ADDRESS) signer/main.c signer/partition.c avr/console.c \
-	$(CORE_SOURCES) $(wildcard $(CORE)/sign/*.c $(CORE)/store/*.c)
+	$(CORE_SOURCES) $(call listed,signer)
 
 # `make signer` writes signer.{elf,bin}, an application that signs with a GMSS key.
 ifeq ($(PART),atmega1284p)
