@@ -12,8 +12,9 @@ import tty
 
 import lms_model
 
-from merkleboot import _native, keytypes
-from merkleboot.publickey import PublicKey
+from merkleboot import _native
+from merkleboot.schemes import keytypes
+from merkleboot.schemes.publickey import PublicKey
 
 PROMPT = b"\x1b[1;32muart:~$ \x1b[m"
 

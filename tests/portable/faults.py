@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import merkleboot
-from merkleboot import database, journal
+from merkleboot.keystore import database
+from merkleboot.plumbing import journal
 
 # How a fork ends when the library refuses.
 REFUSED = 3

@@ -13,8 +13,9 @@ from attest_device import Device
 from support import FIXTURES, RAW_OPTIONS, sql
 
 import images
-from merkleboot import MerklebootError, _native, keys
-from merkleboot.attest_history import History
+from merkleboot import MerklebootError, _native
+from merkleboot.device.attest_history import History
+from merkleboot.signers import keys
 
 TYPE = "gmss-m24-h2w4-h2w4"
 IMAGE = FIXTURES / "image.bin"

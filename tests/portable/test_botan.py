@@ -9,8 +9,8 @@ from asn1crypto import pem
 from support import RAW_OPTIONS, set_next_index
 
 import images
-from merkleboot import keytypes
-from merkleboot.publickey import PublicKey
+from merkleboot.schemes import keytypes
+from merkleboot.schemes.publickey import PublicKey
 
 # Botan 2 wraps the raw key in an OCTET STRING, under a draft's OID.
 BOTAN_KEY_INFO = bytes.fromhex("3056300b060904007f000f01010d000347000444")

@@ -16,7 +16,7 @@ from asn1crypto import pem
 from support import FIXTURES, RAW_OPTIONS, SANITIZE
 
 from lab import ROOT, firmware
-from merkleboot import keytypes
+from merkleboot.schemes import keytypes
 
 
 def run(*command, **options):

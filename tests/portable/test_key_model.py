@@ -31,8 +31,10 @@ from hypothesis.stateful import (
 from support import RAW_OPTIONS
 
 import merkleboot
-from merkleboot import MerklebootError, journal, keyformat
-from merkleboot.keyfile import KeyFile, Update
+from merkleboot import MerklebootError
+from merkleboot.keystore import keyformat
+from merkleboot.keystore.keyfile import KeyFile, Update
+from merkleboot.plumbing import journal
 
 # With the place of the index in a blob's signature.
 TYPES = {

@@ -17,9 +17,9 @@ from support import FIXTURES, RAW_OPTIONS, set_next_index, sql, used
 
 import images
 from merkleboot.errors import MerklebootError
-from merkleboot.keyfile import KeyFile
-from merkleboot.signing import Request
-from merkleboot.xmss import XmssSigner
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes.xmss import XmssSigner
+from merkleboot.signers.key_file import Request
 
 SIGN = ("sign", "-k", "key", "--effort", "4", *RAW_OPTIONS, "app.bin", "out.bin")
 SIGN_BLOB = ("sign-blob", "-k", "key", "app.bin", "out.bin")

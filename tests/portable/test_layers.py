@@ -9,9 +9,9 @@ from support import set_next_index, sql, used
 
 import images
 import merkleboot
-from merkleboot.keyfile import KeyFile
-from merkleboot.signing import Request
-from merkleboot.xmss import XmssSigner
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes.xmss import XmssSigner
+from merkleboot.signers.key_file import Request
 
 KEY = Path("mt")
 SIGN = ("sign-blob", "-k", KEY, "app.bin", "signature")

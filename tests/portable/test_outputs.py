@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives import serialization as s
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 import merkleboot
-from merkleboot import files
+from merkleboot.plumbing import files
 
 PEM, DER = s.Encoding.PEM, s.Encoding.DER
 PKCS8, TRADITIONAL = s.PrivateFormat.PKCS8, s.PrivateFormat.TraditionalOpenSSL

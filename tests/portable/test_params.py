@@ -12,9 +12,10 @@ import pytest
 from signer_rig import geometry
 
 from lab import ROOT
-from merkleboot import _native, keytypes
-from merkleboot.gmss_cost import Flash, Shape, count_chains, node_bytes
-from merkleboot.gmss_search import Bounds, Search
+from merkleboot import _native
+from merkleboot.device.gmss_cost import Flash, Shape, count_chains, node_bytes
+from merkleboot.device.gmss_search import Bounds, Search
+from merkleboot.schemes import keytypes
 
 pytest_plugins = ["signer_rig"]
 

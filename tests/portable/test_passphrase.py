@@ -15,7 +15,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from support import FIXTURES, SMALL_TYPES, release, sql
 
-from merkleboot.keyfile import KeyFile
+from merkleboot.keystore.keyfile import KeyFile
 
 VARIABLE = "MERKLEBOOT_PASSPHRASE"
 PASSPHRASE = "déjà vu"

@@ -14,11 +14,12 @@ import xmss_model
 from support import records
 from znaf_model import base
 
-from merkleboot import _native, keytypes
-from merkleboot.lms import LmsSigner
-from merkleboot.publickey import PublicKey
-from merkleboot.trees import Tree
-from merkleboot.xmss import XmssSigner
+from merkleboot import _native
+from merkleboot.schemes import keytypes
+from merkleboot.schemes.lms import LmsSigner
+from merkleboot.schemes.publickey import PublicKey
+from merkleboot.schemes.trees import Tree
+from merkleboot.schemes.xmss import XmssSigner
 
 LMS_TREES = {
     **{f"lms-sha256_m{n}_h5_w{w}": lms_model.tree(n, 5, w) for n in (32, 24) for w in (1, 2, 4, 8)},

@@ -19,8 +19,8 @@ import images
 import merkleboot
 from lab import java
 from merkleboot import _native
-from merkleboot.keyfile import KeyFile
-from merkleboot.slh_dsa import SlhDsaSigner
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes.slh_dsa import SlhDsaSigner
 
 PARAMETERS = {"128s": slhdsa.sha2_128s, "128f": slhdsa.sha2_128f}
 BLOB = FIXTURES / "blob.txt"

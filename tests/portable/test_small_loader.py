@@ -16,8 +16,10 @@ import images
 import merkleboot
 from lab import ROOT, firmware, msp430, simavr
 from lab.small_parts import ATMEGAS, HEADER_SIZE, PARTS, Loader
-from merkleboot import _native, keys, keytypes
-from merkleboot.publickey import PublicKey
+from merkleboot import _native
+from merkleboot.schemes import keytypes
+from merkleboot.schemes.publickey import PublicKey
+from merkleboot.signers import keys
 
 STARTED = "loader: image verified\napplication: running\n"
 LMS, ZOTS, XMSS = "lms-sha256_m24_h10_w2", "zots-sha256_m32_h5_z2_l86", "xmss-sha2_10_192"

@@ -17,10 +17,11 @@ from faults import fork, in_quick_folder, wait
 from support import FIXTURES, RAW_OPTIONS, record_of
 
 import merkleboot
-from merkleboot import database, files, locks
-from merkleboot.keyfile import KeyFile
-from merkleboot.lms import LmsSigner
-from merkleboot.signing import Request
+from merkleboot.keystore import database
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.plumbing import files, locks
+from merkleboot.schemes.lms import LmsSigner
+from merkleboot.signers.key_file import Request
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's locks")
 
@@ -109,7 +110,8 @@ def test_reading_a_locked_file_keeps_this_threads_own_lock():
 @linux_only
 def test_signers_stay_apart_when_the_callers_own_code_drops_sqlites_lock():
     script = (
-        "import merkleboot; from merkleboot import database; database.LOCK_WAIT_SECONDS = 0.05;"
+        "import merkleboot; from merkleboot.keystore import database;"
+        "database.LOCK_WAIT_SECONDS = 0.05;"
         "merkleboot.key_log('k')"
     )
     with KeyFile(Path("k")).locked():

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from merkleboot import _native
-from merkleboot.keyfile import KeyFile
+from merkleboot.keystore.keyfile import KeyFile
 
 
 def _seconds(folder: Path, command: str) -> float:

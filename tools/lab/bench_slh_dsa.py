@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import median
 
 import merkleboot
-from merkleboot.keyfile import KeyFile
-from merkleboot.slh_dsa import SlhDsaSigner
-from merkleboot.trees import Tree
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes.slh_dsa import SlhDsaSigner
+from merkleboot.schemes.trees import Tree
 
 from . import java
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from statistics import mean
 
 import merkleboot
-from merkleboot import _native, keytypes
-from merkleboot.keyfile import KeyFile
+from merkleboot import _native
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes import keytypes
 
 from . import avr_signer, cases
 from .bench_verify import SIGNATURES, fresh_case

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pyhsslms
 
-from merkleboot import _native, keytypes, signing
-from merkleboot.keyfile import KeyFile
+from merkleboot import _native
+from merkleboot.keystore.keyfile import KeyFile
+from merkleboot.schemes import keytypes
+from merkleboot.signers import key_file
 
 from . import cases, firmware, wolfssl
 from .cycles import Cost, Model
@@ -55,7 +57,7 @@ class Job:
 
 def fresh_case(key: KeyFile, effort: int) -> bytes:
     digest = os.urandom(32)
-    value = signing.Request(key, "image", digest, effort).sign()
+    value = key_file.Request(key, "image", digest, effort).sign()
     size, scheme = key.public.type.signature_size, key.public.type.scheme.name
     return cases.verify(
         key.public.raw, digest + value[size:], value[:size], cases.UNCHECKED, scheme
@@ -73,7 +75,7 @@ def _hss_job() -> Job:
 def make_jobs(folder: Path) -> Iterator[Job]:
     for number, (name, efforts) in enumerate(EFFORTS.items()):
         key_type, path = keytypes.by_name(name), folder / f"{number}.key"
-        signing.generate_key(path, key_type)
+        key_file.generate_key(path, key_type)
         for effort in efforts:
             work = [fresh_case(KeyFile(path), effort) for _ in range(SIGNATURES)]
             yield Job(f"{name}/effort{effort}", key_type.scheme.name, key_type.signature_size, work)

@@ -21,7 +21,6 @@ from .api import (
     verify_blob,
     verify_image,
 )
-from .describe import ImageInfo, KeyStatus
 from .errors import (
     DamagedKeyError,
     ExhaustedKeyError,
@@ -31,8 +30,9 @@ from .errors import (
     StaleKeyError,
     UsageError,
 )
-from .keyfile import LogEntry
-from .releases import Audit
+from .keystore.keyfile import LogEntry
+from .signing.describe import ImageInfo, KeyStatus
+from .signing.releases import Audit
 
 __all__ = [
     "Audit",

@@ -9,25 +9,17 @@ from functools import wraps
 from pathlib import Path
 from typing import Literal, ParamSpec, TypeVar
 
-from . import (
-    blobs,
-    describe,
-    handover,
-    image_signing,
-    imgtool_bridge,
-    keys,
-    keytypes,
-    operations,
-    provisioning,
-    ranges,
-    releases,
-    signing,
-)
-from .describe import ImageInfo, KeyStatus
+from .device import provisioning
 from .errors import MerklebootError, UsageError
-from .keyfile import LogEntry
-from .releases import Audit
-from .vault import Passphrase
+from .image import imgtool_bridge
+from .keystore import handover, ranges
+from .keystore.keyfile import LogEntry
+from .keystore.vault import Passphrase
+from .schemes import keytypes
+from .signers import key_file, keys
+from .signing import blobs, describe, images, releases, verification
+from .signing.describe import ImageInfo, KeyStatus
+from .signing.releases import Audit
 
 File = str | os.PathLike[str]
 Files = File | Sequence[File]
@@ -70,7 +62,7 @@ def generate_key(
     key: File, key_type: str, *, passphrase: Passphrase = None, images_only: bool = False
 ) -> None:
     """Make a private key file, with its seeds encrypted if there is a passphrase."""
-    signing.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
+    key_file.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
 
 
 @_own_errors
@@ -95,7 +87,7 @@ def sign_image(
     target: File,
     *,
     imgtool_options: Sequence[str] = (),
-    effort: int = signing.DEFAULT_EFFORT,
+    effort: int = key_file.DEFAULT_EFFORT,
     max_size: int | None = None,
     after: Files = (),
     revoke: Files = (),
@@ -103,9 +95,9 @@ def sign_image(
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
     effort, max_size = _integer("effort", effort), _size_limit("max_size", max_size)
-    if not 0 <= effort <= signing.MAX_EFFORT:
-        raise UsageError(f"the effort must be from 0 to {signing.MAX_EFFORT}")
-    image_signing.sign_image(
+    if not 0 <= effort <= key_file.MAX_EFFORT:
+        raise UsageError(f"the effort must be from 0 to {key_file.MAX_EFFORT}")
+    images.sign_image(
         Path(source),
         Path(target),
         _paths(key_files),
@@ -123,7 +115,7 @@ def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None
     """Raise InvalidSignatureError unless every key has signed the image."""
     if not (paths := _paths(key_files)):
         raise UsageError("verifying needs a key")
-    operations.verify_image(Path(image), paths, passphrase)
+    verification.verify_image(Path(image), paths, passphrase)
 
 
 @_own_errors
@@ -135,7 +127,7 @@ def sign_blob(key: File, file: File, signature: File, *, passphrase: Passphrase 
 @_own_errors
 def verify_blob(key: File, file: File, signature: File) -> None:
     """Raise InvalidSignatureError unless this is the key's signature of the file."""
-    operations.verify_blob(Path(file), Path(signature), Path(key))
+    verification.verify_blob(Path(file), Path(signature), Path(key))
 
 
 @_own_errors

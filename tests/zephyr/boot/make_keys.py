@@ -12,8 +12,8 @@ from pathlib import Path
 import pyhsslms
 
 from merkleboot.cli import main
-from merkleboot.keytypes import KEY_TYPES
-from merkleboot.publickey import PublicKey
+from merkleboot.schemes.keytypes import KEY_TYPES
+from merkleboot.schemes.publickey import PublicKey
 
 CLASSICAL = {"ECDSA_P256": "ecdsa-p256", "ED25519": "ed25519", "RSA": "rsa-2048"}
 

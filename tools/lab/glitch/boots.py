@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from merkleboot import keytypes
-from merkleboot.image import MAGIC, TLV_KEYHASH, TLV_SHA256, Image, Tlv
-from merkleboot.keytypes import HSS, Scheme
+from merkleboot.image.mcuboot import MAGIC, TLV_KEYHASH, TLV_SHA256, Image, Tlv
+from merkleboot.schemes import keytypes
+from merkleboot.schemes.keytypes import HSS, Scheme
 
 from .. import firmware
 from ..firmware import SLOT_ADDRESS, SLOT_SIZE

@@ -10,12 +10,12 @@ from functools import cache
 from random import Random
 
 from merkleboot import _native
-from merkleboot.keytypes import KeyType
-from merkleboot.lms import ID_SIZE, LmsSigner
-from merkleboot.publickey import PublicKey
-from merkleboot.slh_dsa import SlhDsaSigner
-from merkleboot.trees import Tree
-from merkleboot.xmss import XmssSigner
+from merkleboot.schemes.keytypes import KeyType
+from merkleboot.schemes.lms import ID_SIZE, LmsSigner
+from merkleboot.schemes.publickey import PublicKey
+from merkleboot.schemes.slh_dsa import SlhDsaSigner
+from merkleboot.schemes.trees import Tree
+from merkleboot.schemes.xmss import XmssSigner
 
 # Both a left and a right child on its path.
 INDEX = 0b01101

@@ -1,0 +1,159 @@
+# SPDX-License-Identifier: Apache-2.0
+"""The `merkleboot` command."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from .. import api
+from ..errors import MerklebootError, UsageError
+from ..image import imgtool_bridge
+from ..plumbing import repeated_options
+from ..signers import key_file
+from ..signing import images
+from . import device, keys, terminal
+from .common import (
+    NUMBER,
+    PATH,
+    after_option,
+    ask_any_passphrase,
+    ask_passphrase,
+    json_flag,
+    one_key,
+    report,
+    several_keys,
+)
+
+
+class _Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            repeated_options.warn(command, words)
+        return name, command, words
+
+
+@click.group(
+    cls=_Group, context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False
+)
+@click.version_option(package_name="merkleboot")
+def merkleboot() -> None:
+    """Sign MCUboot images with hash-based signatures that verify fast."""
+
+
+for command in (*keys.COMMANDS, *device.COMMANDS):
+    merkleboot.add_command(command)
+
+
+@merkleboot.command()
+@several_keys()
+@click.option(
+    "--effort",
+    type=click.IntRange(0, key_file.MAX_EFFORT),
+    default=key_file.DEFAULT_EFFORT,
+    show_default=True,
+    metavar="BITS",
+    help="Try 2^BITS ways to sign and keep the one that verifies fastest; 0 for a plain signature.",
+)
+@click.option(
+    "--max-size",
+    type=NUMBER,
+    metavar="BYTES",
+    help="Refuse an image larger than this, TLVs included.",
+)
+@click.option(
+    "--revoke",
+    type=PATH,
+    multiple=True,
+    metavar="KEY",
+    help="Have the bootloader stop trusting this key. May be repeated.",
+)
+@after_option(help="Refuse unless the key is past this released image. May be repeated.")
+@click.argument("infile", type=PATH)
+@click.argument("outfile", type=PATH)
+def sign(
+    key_paths: tuple[Path, ...],
+    effort: int,
+    max_size: int | None,
+    revoke: tuple[Path, ...],
+    after: tuple[Path, ...],
+    infile: Path,
+    outfile: Path,
+    **_options: Any,
+) -> None:
+    """Sign an MCUboot image, or build one from a raw binary with imgtool's options and sign it.
+
+    Intel HEX is read under any name, and written where the name ends in .hex, .ihex or .ihx.
+    """
+    options = imgtool_bridge.given_options(click.get_current_context())
+    images.sign_image(
+        infile, outfile, key_paths, effort, options, max_size, revoke, after, ask_any_passphrase
+    )
+
+
+sign.params += imgtool_bridge.optional_sign_options()
+
+
+@merkleboot.command()
+@several_keys(required=True)
+@click.argument("image", type=PATH)
+def verify(key_paths: tuple[Path, ...], image: Path) -> None:
+    """Check that every key given has signed an image."""
+    api.verify_image(key_paths, image, passphrase=ask_any_passphrase)
+    click.echo("valid")
+
+
+@merkleboot.command("sign-blob")
+@one_key
+@click.argument("file", type=PATH)
+@click.argument("signature", type=PATH)
+def sign_blob(key: Path, file: Path, signature: Path) -> None:
+    """Write the standard's signature of any file."""
+    api.sign_blob(key, file, signature, passphrase=ask_passphrase)
+
+
+@merkleboot.command("verify-blob")
+@one_key
+@click.argument("file", type=PATH)
+@click.argument("signature", type=PATH)
+def verify_blob(key: Path, file: Path, signature: Path) -> None:
+    """Check the standard's signature of any file."""
+    api.verify_blob(key, file, signature)
+    click.echo("valid")
+
+
+@merkleboot.command()
+@click.argument("image", type=PATH)
+@json_flag
+def dumpinfo(image: Path, as_json: bool) -> None:
+    """Show an image's header, TLVs and signatures, without verifying them."""
+    report(api.image_info(image), as_json)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    terminal.tell(message)
+    sys.exit(status)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logging.basicConfig(format="%(message)s", handlers=[terminal.Warnings()])
+    try:
+        with terminal.escaping_output():
+            merkleboot.main(arguments, "merkleboot", standalone_mode=False)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "merkleboot"
+        message = " ".join(error.format_message().splitlines())
+        _fail(f"{message} See '{command} --help'.", 2)
+    except UsageError as error:
+        _fail(str(error), 2)
+    except MerklebootError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(str(MerklebootError.of(error)), 1)
+    except click.Abort:
+        _fail("interrupted", 1)

@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: Apache-2.0
+"""An MCUboot image in memory. The C core checks its lengths."""
+
+import dataclasses
+import hashlib
+import struct
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import _native
+from ..errors import InvalidSignatureError, MerklebootError
+from ..schemes.publickey import PublicKey
+from . import firmware
+
+MAGIC = struct.pack("<I", 0x96F3B83D)
+BIG_ENDIAN_MAGIC = MAGIC[::-1]
+HEADER = struct.Struct("<4xIHHIIBBHI")
+TLV_PREFIX_SIZE = 4
+MAX_TLV_AREA_SIZE = 0xFFFF
+
+TLV_KEYHASH = 0x01
+TLV_PUBKEY = 0x02
+TLV_SHA256 = 0x10
+# The hash function of each TLV that states a digest.
+DIGEST_TLVS = {TLV_SHA256: "sha256", 0x11: "sha384", 0x12: "sha512"}
+TLVS_WRAPPED_KEY = range(0x30, 0x35)
+TLV_REVOKE = 0x4DB0
+HASH_SIZE = 32
+
+FLAG_AES128 = 0x004
+FLAG_AES256 = 0x008
+FLAGS_COMPRESSED = 0x200 | 0x400 | 0x800
+
+Tlv = tuple[int, bytes]
+
+
+class Header(NamedTuple):
+    load_address: int
+    header_size: int
+    protected_size: int
+    body_size: int
+    flags: int
+    major: int
+    minor: int
+    revision: int
+    build: int
+
+    @property
+    def hashed_size(self) -> int:
+        return self.header_size + self.body_size + self.protected_size
+
+
+@dataclasses.dataclass(frozen=True)
+class Image:
+    # The file that it came from, for messages.
+    name: Path
+    header: Header
+    # Header, body and protected TLVs.
+    hashed: bytes
+    protected_tlvs: list[Tlv]
+    tlvs: list[Tlv]
+    # Whatever the file has after the TLVs.
+    tail: bytes
+    # Of `hashed`, by the image's own hash function; or of its plaintext, where that is known.
+    digest: bytes
+    # Whether `digest` is only what an encrypted image says of itself.
+    is_taken_on_trust: bool = False
+
+    @classmethod
+    def parse(cls, data: bytes, name: Path) -> "Image":
+        if data.startswith(BIG_ENDIAN_MAGIC):
+            raise MerklebootError(f"{name}: big-endian images are not supported")
+        if not data.startswith(MAGIC):
+            raise MerklebootError(f"{name}: not an MCUboot image")
+        try:
+            protected_tlvs = _native.list_tlvs(data, True)
+            tlvs = _native.list_tlvs(data, False)
+        except ValueError as error:
+            raise MerklebootError(f"{name}: truncated or malformed image: {error}") from error
+        header = Header(*HEADER.unpack_from(data))
+        hashed, tail = data[: header.hashed_size], data[header.hashed_size + area_size(tlvs) :]
+        digest = hashlib.new(DIGEST_TLVS[_digest_tlv(tlvs)], hashed).digest()
+        return cls(name, header, hashed, protected_tlvs, tlvs, tail, digest)
+
+    @classmethod
+    def at_start_of(cls, content: firmware.Firmware) -> "Image":
+        """Parse the image alone, without `tail`: HEX may have other data far beyond it."""
+        start, size = content.data(HEADER.size), len(MAGIC)
+        if start.startswith(MAGIC) and len(start) == HEADER.size:
+            size = Header(*HEADER.unpack(start)).hashed_size + MAX_TLV_AREA_SIZE
+        return dataclasses.replace(cls.parse(content.data(size), content.name), tail=b"")
+
+    @classmethod
+    def read(cls, path: Path) -> "Image":
+        return cls.at_start_of(firmware.read(path))
+
+    @property
+    def size(self) -> int:
+        return len(self.hashed) + area_size(self.tlvs)
+
+    @property
+    def version(self) -> str:
+        header = self.header
+        return f"{header.major}.{header.minor}.{header.revision}+{header.build}"
+
+    @property
+    def stated_digest(self) -> bytes | None:
+        wanted = _digest_tlv(self.tlvs)
+        return next((value for kind, value in self.tlvs if kind == wanted), None)
+
+    @property
+    def is_sha256(self) -> bool:
+        return any(kind == TLV_SHA256 for kind, _ in self.tlvs)
+
+    @property
+    def pairs(self) -> list[tuple[bytes, Tlv]]:
+        """The hash of each key that the image names, with the TLV after it: its signature."""
+        return [
+            (key if kind == TLV_KEYHASH else hashlib.sha256(key).digest(), signature)
+            for (kind, key), signature in pairwise(self.tlvs)
+            if kind in (TLV_KEYHASH, TLV_PUBKEY)
+        ]
+
+    @property
+    def aes_key_size(self) -> int:
+        """0 unless the image is made for encryption. Its body may still be in the clear."""
+        return 32 if self.header.flags & FLAG_AES256 else 16 * bool(self.header.flags & FLAG_AES128)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether its digest is that of a plaintext which is not at hand."""
+        return bool(self.aes_key_size) and self.stated_digest != self.digest
+
+    @property
+    def revokes(self) -> list[bytes]:
+        hashes = b"".join(value for kind, value in self.protected_tlvs if kind == TLV_REVOKE)
+        return [hashes[start : start + HASH_SIZE] for start in range(0, len(hashes), HASH_SIZE)]
+
+    def to_bytes(self) -> bytes:
+        """Return the image up to the end of its TLVs."""
+        tlvs = (struct.pack("<HH", kind, len(value)) + value for kind, value in self.tlvs)
+        return b"".join([self.hashed, struct.pack("<HH", 0x6907, area_size(self.tlvs)), *tlvs])
+
+    def check_supported(self) -> None:
+        if self.header.flags & FLAGS_COMPRESSED:
+            raise MerklebootError(f"{self.name}: compressed images are not supported")
+        if not self.is_sha256:
+            raise MerklebootError(f"{self.name}: not a SHA-256 image, and no other hash will do")
+
+    def check(self) -> None:
+        """Raise if a bootloader would object to more than a missing signature."""
+        self.check_supported()
+        for keyhash, _ in self.pairs:
+            if len(keyhash) != HASH_SIZE:
+                raise InvalidSignatureError(
+                    f"{self.name}: a KEYHASH has {len(keyhash)} bytes,"
+                    f" and the bootloader needs {HASH_SIZE}"
+                )
+        if self.is_opaque:
+            raise MerklebootError(
+                f"{self.name}: the body is encrypted, so its digest cannot be checked;"
+                " 'sign --encrypt --clear' makes a twin with the same signature, to verify"
+            )
+        self._judge(_native.authenticate(self.to_bytes(), self.digest))
+
+    def is_signed_by(self, key: PublicKey) -> bool:
+        """Apply the bootloader's policy to an image that has passed check()."""
+        return self._judge(_native.authenticate(self.to_bytes(), self.digest, key.handle))
+
+    def _judge(self, result: int) -> bool:
+        if result not in (_native.OK, _native.UNSIGNED):
+            raise InvalidSignatureError(f"{self.name}: {_native.result_text(result)}")
+        return result == _native.OK
+
+
+def _digest_tlv(tlvs: Iterable[Tlv]) -> int:
+    return min((kind for kind, _ in tlvs if kind in DIGEST_TLVS), default=TLV_SHA256)
+
+
+def area_size(tlvs: Iterable[Tlv]) -> int:
+    return TLV_PREFIX_SIZE + sum(TLV_PREFIX_SIZE + len(value) for _, value in tlvs)

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: Apache-2.0
+"""What `status` and `dumpinfo` report, as data that JSON can hold."""
+
+from pathlib import Path
+from typing import TypedDict
+
+from imgtool.image import TLV_VALUES
+
+from ..image import signatures
+from ..image.mcuboot import TLV_REVOKE, Image
+from ..keystore.keyfile import KeyFile
+from ..schemes.keytypes import SCHEMES, SLH_DSA_S
+
+TLV_NAMES = {
+    **{number: name for name, number in TLV_VALUES.items()},
+    **{scheme.tlv: scheme.name.upper() for scheme in SCHEMES},
+    SLH_DSA_S.tlv: "SLH_DSA",
+    TLV_REVOKE: "REVOKE",
+}
+
+
+class KeyStatus(TypedDict):
+    type: str
+    keyhash: str
+    capacity: int
+    used: int
+    remaining: int
+    next_index: int
+    encrypted: bool
+    stateless: bool
+    stale: bool
+
+
+class TlvInfo(TypedDict):
+    type: int
+    name: str | None
+    protected: bool
+    size: int
+
+
+class SignatureInfo(TypedDict):
+    type: str
+    keyhash: str
+    index: int | None
+    counter: str | None
+
+
+class ImageInfo(TypedDict):
+    version: str
+    flags: int
+    load_address: int
+    header_size: int
+    body_size: int
+    size: int
+    digest: str
+    encrypted: bool
+    revokes: list[str]
+    tlvs: list[TlvInfo]
+    signatures: list[SignatureInfo]
+
+
+def key_status(key: KeyFile) -> KeyStatus:
+    stale = key.is_stale()
+    return {
+        "type": key.public.type.name,
+        "keyhash": key.public.hash.hex(),
+        "capacity": key.public.type.capacity,
+        "used": key.row.used,
+        "remaining": key.row.remaining,
+        "next_index": key.row.next_index,
+        "encrypted": bool(key.row.salt),
+        "stateless": key.public.type.scheme.is_stateless,
+        "stale": stale,
+    }
+
+
+def image_info(path: Path) -> ImageInfo:
+    image = Image.read(path)
+    header = image.header
+    return {
+        "version": image.version,
+        "flags": header.flags,
+        "load_address": header.load_address,
+        "header_size": header.header_size,
+        "body_size": header.body_size,
+        "size": image.size,
+        "digest": ((image.is_opaque and image.stated_digest) or image.digest).hex(),
+        "encrypted": image.is_opaque,
+        "revokes": [keyhash.hex() for keyhash in image.revokes],
+        "tlvs": [
+            {"type": kind, "name": TLV_NAMES.get(kind), "protected": protected, "size": len(value)}
+            for protected, area in ((True, image.protected_tlvs), (False, image.tlvs))
+            for kind, value in area
+        ],
+        "signatures": [
+            {
+                "type": signature.type_name,
+                "keyhash": signature.keyhash.hex(),
+                "index": signature.index if signature.layers else None,
+                "counter": signature.counter.hex() or None,
+            }
+            for signature in signatures.of(image)
+        ],
+    }

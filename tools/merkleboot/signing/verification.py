@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: Apache-2.0
+"""Verifying images and other files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import InvalidSignatureError
+from ..image.classical import ClassicalKey
+from ..image.mcuboot import Image
+from ..keystore.vault import Passphrase
+from ..plumbing import files
+from ..signers import keys
+
+
+def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase = None) -> None:
+    """Raise unless every key has signed the image."""
+    loaded = [(key_path, keys.load_all(key_path, passphrase)) for key_path in key_paths]
+    image = Image.read(path)
+    image.check()
+    for key_path, found in loaded:
+        for number, key in enumerate(found, 1):
+            if isinstance(key, ClassicalKey):
+                signed = key.has_signed(image)
+            else:
+                signed = image.is_signed_by(keys.as_public(key))
+            if not signed:
+                name = f"key {number} of {key_path}" if found[1:] else key_path
+                raise InvalidSignatureError(f"{path}: not signed by {name}")
+
+
+def verify_blob(path: Path, signature_path: Path, key_path: Path) -> None:
+    key = keys.load_public(key_path)
+    signature = key.unframed(files.read(signature_path, files.MIB))
+    size = key.type.signature_size
+    if size and len(signature) != size:
+        raise InvalidSignatureError(
+            f"{signature_path}: invalid signature: {len(signature)} bytes"
+            f" is not the length for {key.type.name}"
+        )
+    if not key.verifies(files.read(path), signature):
+        raise InvalidSignatureError(
+            f"{signature_path}: invalid signature for {path} under {key_path}"
+        )
