@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The three functions that the paper's section 4.1 makes of AES. docs/leakage.md has our choices.
+/*
+ * The three functions that "Faster Hash-Based Signatures with Bounded Leakage" (Eisenbarth et al.),
+ * section 4.1, makes of AES. docs/leakage.md has our choices.
  */
 
 #ifndef MKB_MSS_PRIMITIVES_H_

@@ -128,9 +128,9 @@ static void move_path(struct mkb_mss_tree *tree, uint32_t leaf, uint8_t *node)
 		}
 	}
 	for (unsigned int updates = mkb_traversal_updates(traversal);
-	     updates > 0 && mkb_traversal_wants(traversal, &h, &leaf); updates--) {
+	     updates > 0 && mkb_treehash_select(traversal, &h, &leaf); updates--) {
 		walk(&tree->mss, tree->active + h * MKB_AES_SIZE, NULL, node);
-		mkb_traversal_feed(traversal, h, node);
+		mkb_treehash_update(traversal, h, node);
 		if (mkb_traversal_ends_instance(h, leaf)) {
 			mkb_wipe(tree->active + h * MKB_AES_SIZE, MKB_AES_SIZE);
 		}
@@ -145,7 +145,7 @@ bool mkb_mss_advance(struct mkb_mss_tree *tree, const struct mkb_mss_digits *dig
 	struct output output = {digits, sink, digits != NULL};
 	uint8_t node[MKB_MJH_MAX_SIZE];
 
-	/* A left leaf comes from the signature's own pass (the paper's section 3.1). */
+	/* A left leaf comes from the signature's own pass (Eisenbarth et al., section 3.1). */
 	put(&tree->mss, &output, head->index, MKB_MSS_INDEX_SIZE);
 	walk(&tree->mss, head->seed, digits ? &output : NULL,
 	     mkb_traversal_needs_leaf(&tree->traversal, leaf) ? node : NULL);

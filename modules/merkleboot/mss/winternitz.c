@@ -16,7 +16,7 @@ static unsigned int message_chains(const struct mkb_mss_type *type)
 	return (8U * type->digest_size + type->width - 1) / type->width;
 }
 
-/* The paper's t = t1 + t2 (section 2.2). */
+/* t = t1 + t2 (Eisenbarth et al., section 2.2). */
 unsigned int mkb_mss_chains(const struct mkb_mss_type *type)
 {
 	unsigned int chains = message_chains(type);

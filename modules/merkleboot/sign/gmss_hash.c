@@ -42,8 +42,8 @@ static void generate(const struct mkb_gmss_head *head, unsigned int layer, unsig
 	finish_secret(&sha, head->generator, sizeof(head->generator), out, size);
 }
 
-void mkb_gmss_draw(struct mkb_gmss_head *head, unsigned int layer, uint8_t id[MKB_LMS_ID_SIZE],
-		   uint8_t *seed)
+void mkb_gmss_derive_tree(struct mkb_gmss_head *head, unsigned int layer,
+			  uint8_t id[MKB_LMS_ID_SIZE], uint8_t *seed)
 {
 	generate(head, layer, 0, id, MKB_LMS_ID_SIZE);
 	generate(head, layer, 1, seed, head->type.n);

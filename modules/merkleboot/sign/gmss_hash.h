@@ -11,8 +11,8 @@
 #define MKB_GMSS_CANNOT_FAIL(call) ((void)!(call))
 
 /* A tree's identifier and the seed of its leaf 0, for a layer at the state's index. */
-void mkb_gmss_draw(struct mkb_gmss_head *head, unsigned int layer, uint8_t id[MKB_LMS_ID_SIZE],
-		   uint8_t *seed);
+void mkb_gmss_derive_tree(struct mkb_gmss_head *head, unsigned int layer,
+			  uint8_t id[MKB_LMS_ID_SIZE], uint8_t *seed);
 
 /* Replaces the seed of `leaf` with the next leaf's. There is no way back. */
 void mkb_gmss_next_seed(const struct mkb_lms_key *key, uint32_t leaf, uint8_t *seed);

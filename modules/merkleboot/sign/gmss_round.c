@@ -10,7 +10,8 @@ void mkb_gmss_start_tree(const struct mkb_gmss_layer *layer)
 
 	mkb_gmss_open_tree(&tree, layer, MKB_GMSS_BUILDING);
 	mkb_copy(tree.public_key, layer->types, MKB_LMS_TYPES_SIZE);
-	mkb_gmss_draw(layer->head, layer->number, tree.public_key + MKB_LMS_TYPES_SIZE, tree.seed);
+	mkb_gmss_derive_tree(layer->head, layer->number, tree.public_key + MKB_LMS_TYPES_SIZE,
+			     tree.seed);
 	mkb_copy(layer->work->build_seed, tree.seed, layer->key.ots.n);
 }
 
@@ -91,14 +92,14 @@ static bool update(struct mkb_gmss_work *work, const struct mkb_gmss_tree *tree,
 	unsigned int h;
 	uint32_t leaf;
 
-	for (; work->updates > 0 && mkb_traversal_wants(&tree->traversal, &h, &leaf);
+	for (; work->updates > 0 && mkb_treehash_select(&tree->traversal, &h, &leaf);
 	     work->updates--) {
 		uint8_t *seed = tree->active + h * n;
 
 		if (!mkb_gmss_walk_leaf(work, &tree->key, leaf, seed, node, budget)) {
 			return false;
 		}
-		mkb_traversal_feed(&tree->traversal, h, node);
+		mkb_treehash_update(&tree->traversal, h, node);
 		mkb_gmss_next_seed(&tree->key, leaf, seed);
 		/* An idle instance's seed would outlive the leaves that it leads to. */
 		if (mkb_traversal_ends_instance(h, leaf)) {

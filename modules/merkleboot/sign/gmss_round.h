@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * A round is what a layer does while one of its leaves is in use (the paper's section 2.4). It can
+ * A round is what a layer does while one of its leaves is in use: the offline part in "Merkle
+ * Signatures with Virtually Unlimited Signature Capacity" (Buchmann et al.), section 2.4. It can
  * stop after any chain step, so that it can be spread over all the signatures under that leaf.
  */
 

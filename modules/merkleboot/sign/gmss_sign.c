@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The online step (the paper's Lemma 3): an HSS signature, a piece at a time. */
+/*
+ * The online step: an HSS signature, a piece at a time. See "Merkle Signatures with Virtually
+ * Unlimited Signature Capacity" (Buchmann et al.), section 2.4, Lemma 3.
+ */
 
 #include "gmss_hash.h"
 #include "wipe_stack.h"

@@ -87,7 +87,7 @@ struct mkb_gmss_tree {
 	uint8_t *seed;
 	/* For each instance of the traversal, the seed of the leaf where it would start next. */
 	uint8_t *ahead;
-	/* And the seed of the leaf that it wants. */
+	/* And the seed of its next leaf. */
 	uint8_t *active;
 	struct mkb_traversal traversal;
 	struct mkb_lms_key key;

@@ -4,8 +4,8 @@
 
 /*
  * The arrays of nodes in memory, in order. A whole tree has AUTH, then its leaves. After the last
- * comes a word for each instance: the leaf that it wants, or 0 if it is idle. The leaves that an
- * instance has had say what it has on the stack: a node for each set bit of their number.
+ * comes a word for each treehash instance: its next leaf, or 0 if it is idle. The leaves that an
+ * instance has done say what it has on the stack: a node for each set bit of their number.
  */
 enum array {
 	AUTH,
@@ -30,7 +30,7 @@ static uint32_t retained(unsigned int rows)
 	return (UINT32_C(1) << rows) - rows - 1;
 }
 
-static unsigned int stack_room(const struct mkb_traversal *t)
+static unsigned int stack_capacity(const struct mkb_traversal *t)
 {
 	return t->instances ? t->instances - 1U : 0;
 }
@@ -39,7 +39,8 @@ static uint32_t start_of(const struct mkb_traversal *t, enum array array)
 {
 	const unsigned int m = t->instances;
 	const uint32_t lengths[END] = {
-		t->height, t->height / 2U, m, triangle(m), stack_room(t), retained(t->height - m),
+		t->height,   t->height / 2U,    m,
+		triangle(m), stack_capacity(t), retained(t->height - m),
 	};
 	uint32_t start = 0;
 
@@ -65,14 +66,14 @@ static uint8_t *retained_node(const struct mkb_traversal *t, unsigned int height
 	return at(t, RETAIN, retained(t->height - height - 1) + (index - 3) / 2);
 }
 
-static uint8_t *wish(const struct mkb_traversal *t, unsigned int instance)
+static uint8_t *treehash_leaf(const struct mkb_traversal *t, unsigned int instance)
 {
 	return at(t, END, 0) + 4 * instance;
 }
 
-static uint32_t leaves_had(uint32_t wanted, unsigned int instance)
+static uint32_t leaves_done(uint32_t next, unsigned int instance)
 {
-	return wanted & ((UINT32_C(1) << instance) - 1);
+	return next & ((UINT32_C(1) << instance) - 1);
 }
 
 static unsigned int trailing_zeros(uint32_t value)
@@ -121,7 +122,7 @@ void mkb_traversal_build(const struct mkb_traversal *t, uint8_t *stack, uint32_t
 		mkb_copy(kept_leaf(t, leaf), node, t->node_size);
 	}
 	for (unsigned int instance = 0; leaf == 0 && instance < t->instances; instance++) {
-		mkb_put_be32(wish(t, instance), 0);
+		mkb_put_be32(treehash_leaf(t, instance), 0);
 	}
 	for (uint32_t index = leaf; index % 2 == 1; index /= 2, stack += t->node_size) {
 		collect(t, height++, index, node);
@@ -150,8 +151,8 @@ static void recompute(const struct mkb_traversal *t, unsigned int top, uint32_t 
 }
 
 /* The path's node at `tau` changes from a right node to the left one over `leaf`. */
-static void turn_left(const struct mkb_traversal *t, unsigned int tau, uint32_t leaf,
-		      const uint8_t *node)
+static void compute_left_node(const struct mkb_traversal *t, unsigned int tau, uint32_t leaf,
+			      const uint8_t *node)
 {
 	uint8_t left[MKB_TRAVERSAL_MAX_NODE_SIZE];
 
@@ -178,7 +179,7 @@ uint32_t mkb_traversal_next(const struct mkb_traversal *t, uint32_t leaf, const 
 		}
 		return 0;
 	}
-	turn_left(t, tau, leaf, node);
+	compute_left_node(t, tau, leaf, node);
 	for (unsigned int h = 0; h < tau; h++) {
 		const uint32_t begin = leaf + 1 + (UINT32_C(3) << h);
 
@@ -197,7 +198,7 @@ uint32_t mkb_traversal_next(const struct mkb_traversal *t, uint32_t leaf, const 
 			mkb_copy(at(t, RIGHTMOST, triangle(h)), above, h * n);
 			mkb_copy(at(t, NODE, h), above + h * n, n);
 		} else {
-			mkb_put_be32(wish(t, h), begin);
+			mkb_put_be32(treehash_leaf(t, h), begin);
 			started |= UINT32_C(1) << h;
 		}
 	}
@@ -212,18 +213,18 @@ unsigned int mkb_traversal_updates(const struct mkb_traversal *t)
 	return t->instances / 2U;
 }
 
-bool mkb_traversal_wants(const struct mkb_traversal *t, unsigned int *instance, uint32_t *leaf)
+bool mkb_treehash_select(const struct mkb_traversal *t, unsigned int *instance, uint32_t *leaf)
 {
 	unsigned int lowest = t->height;
 
 	for (unsigned int h = 0; h < t->instances; h++) {
-		const uint32_t wanted = mkb_get_be32(wish(t, h));
-		const unsigned int low = trailing_zeros(leaves_had(wanted, h) | UINT32_C(1) << h);
+		const uint32_t next = mkb_get_be32(treehash_leaf(t, h));
+		const unsigned int low = trailing_zeros(leaves_done(next, h) | UINT32_C(1) << h);
 
-		if (wanted != 0 && low < lowest) {
+		if (next != 0 && low < lowest) {
 			lowest = low;
 			*instance = h;
-			*leaf = wanted;
+			*leaf = next;
 		}
 	}
 	return lowest < t->height;
@@ -234,21 +235,22 @@ static unsigned int stack_depth(const struct mkb_traversal *t)
 	unsigned int depth = 0;
 
 	for (unsigned int h = 0; h < t->instances; h++) {
-		for (uint32_t had = leaves_had(mkb_get_be32(wish(t, h)), h); had; had &= had - 1) {
+		for (uint32_t done = leaves_done(mkb_get_be32(treehash_leaf(t, h)), h); done;
+		     done &= done - 1) {
 			depth++;
 		}
 	}
 	return depth;
 }
 
-void mkb_traversal_feed(const struct mkb_traversal *t, unsigned int instance, uint8_t *node)
+void mkb_treehash_update(const struct mkb_traversal *t, unsigned int instance, uint8_t *node)
 {
-	const uint32_t leaf = mkb_get_be32(wish(t, instance));
+	const uint32_t leaf = mkb_get_be32(treehash_leaf(t, instance));
 	const bool last = mkb_traversal_ends_instance(instance, leaf);
 	unsigned int depth = stack_depth(t);
 
 	/* Only damaged memory has more. One more push would still land inside it, in RETAIN. */
-	if (depth > stack_room(t)) {
+	if (depth > stack_capacity(t)) {
 		return;
 	}
 	for (unsigned int h = 0; h < instance && (leaf >> h & 1) != 0; h++) {
@@ -258,5 +260,5 @@ void mkb_traversal_feed(const struct mkb_traversal *t, unsigned int instance, ui
 		t->parent(t->context, node, at(t, STACK, --depth), node, h + 1, leaf >> (h + 1));
 	}
 	mkb_copy(last ? at(t, NODE, instance) : at(t, STACK, depth), node, t->node_size);
-	mkb_put_be32(wish(t, instance), last ? 0 : leaf + 1);
+	mkb_put_be32(treehash_leaf(t, instance), last ? 0 : leaf + 1);
 }

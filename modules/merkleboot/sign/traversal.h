@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * The authentication paths of a Merkle tree, one after the other, for any hash.
+ * The authentication paths of a Merkle tree, one after the other, for any hash: Algorithms 1 to 3
+ * of "Faster Hash-Based Signatures with Bounded Leakage" (Eisenbarth, von Maurich and Ye). An
+ * instance is one of its treehash instances.
  *
- * Parents come from a callback. Leaves are dear, so the traversal names the one that it wants and
+ * Parents come from a callback. Leaves are costly, so the traversal names the one that it needs and
  * the caller may take its time over it. All that lasts is in `memory`, as bytes that are the same
  * on every machine. Node i of a height covers the leaves from i * 2^height.
  */
@@ -16,7 +18,7 @@
 #define MKB_TRAVERSAL_MAX_NODE_SIZE 32U
 
 enum mkb_traversal_kind {
-	/* Keeps every leaf, and never wants one again. */
+	/* Keeps every leaf, and never computes one again. */
 	MKB_TRAVERSAL_WHOLE,
 	/* Eisenbarth, von Maurich and Ye: BDS with a cache of rightmost nodes. */
 	MKB_TRAVERSAL_BALANCED,
@@ -56,17 +58,17 @@ static inline bool mkb_traversal_needs_leaf(const struct mkb_traversal *traversa
 
 /*
  * Moves on from the path of `leaf`, which is not the last and has the value `node`. Returns a bit
- * for each instance h that this starts, at leaf + 1 + 3 * 2^h. An instance wants its leaves in
+ * for each instance h that this starts, at leaf + 1 + 3 * 2^h. An instance takes its leaves in
  * order.
  */
 uint32_t mkb_traversal_next(const struct mkb_traversal *traversal, uint32_t leaf,
 			    const uint8_t *node);
 
-/* After each move, the traversal must be fed this many leaves, or as many as it wants. */
+/* After each move, the instances must get this many updates, or as many as they need. */
 unsigned int mkb_traversal_updates(const struct mkb_traversal *traversal);
 
-/* Returns false if it wants none. */
-bool mkb_traversal_wants(const struct mkb_traversal *traversal, unsigned int *instance,
+/* Names the instance with the lowest tail node, and its next leaf. False if all are idle. */
+bool mkb_treehash_select(const struct mkb_traversal *traversal, unsigned int *instance,
 			 uint32_t *leaf);
 
 /* Whether an instance is idle after `leaf`. If so, a seed that it keeps must be wiped. */
@@ -75,8 +77,8 @@ static inline bool mkb_traversal_ends_instance(unsigned int instance, uint32_t l
 	return ((leaf + 1) & ((UINT32_C(1) << instance) - 1)) == 0;
 }
 
-/* Hands over the leaf that `instance` wants. `node` is overwritten. */
-void mkb_traversal_feed(const struct mkb_traversal *traversal, unsigned int instance,
-			uint8_t *node);
+/* Gives `instance` its next leaf. `node` is overwritten. */
+void mkb_treehash_update(const struct mkb_traversal *traversal, unsigned int instance,
+			 uint8_t *node);
 
 #endif /* MKB_SIGN_TRAVERSAL_H_ */

@@ -194,7 +194,7 @@ MKB_OWN_FRAME static uint8_t find_signature(struct mkb_source *signature, mkb_ti
 		return MKB_ERR_UNSIGNED;
 	}
 	/* No key comes before ours, so it may revoke no trusted key. */
-	return seen & REVOKES_OUR_KEY ? MKB_ERR_REVOCATION : MKB_NO_ERROR;
+	return seen & REVOKES_OUR_KEY ? MKB_ERR_REVOCATION : MKB_STEP_PASSED;
 }
 
 mkb_result mkb_image_verify(const struct mkb_source *slot, const struct mkb_key *keys,
@@ -229,7 +229,7 @@ mkb_result mkb_image_verify(const struct mkb_source *slot, const struct mkb_key 
 	/* The header is hashed as it was read, so the digest vouches for its fields. */
 	hash_slot(message, &buffer.raw, sizeof(buffer.raw), end + parsed.protected_size);
 	error = find_signature(&signature, end, parsed.protected_size, message);
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
 	if (key->scheme->counter_offset != NULL &&

@@ -54,7 +54,7 @@ static mkb_result verify_lms(const struct mkb_key *key, const uint8_t *message, 
 		check_signature(&digits, &only_key, message, message_size, signature);
 
 	(void)key;
-	return error == MKB_NO_ERROR
+	return error == MKB_STEP_PASSED
 		       ? mkb_confirm_root(digits.digest, mkb_pub_key + ROOT_OFFSET, LMS_N)
 		       : mkb_error(error);
 }

@@ -22,7 +22,7 @@ static mkb_result read_field(const struct mkb_source *rest, uint32_t position, u
 	if (rest->size < position + size) {
 		return MKB_ERR_SIGNATURE;
 	}
-	return mkb_source_read(rest, position, field, size) ? MKB_NO_ERROR : MKB_ERR_READ;
+	return mkb_source_read(rest, position, field, size) ? MKB_STEP_PASSED : MKB_ERR_READ;
 }
 
 static void skip(struct mkb_source *rest, uint32_t size)
@@ -45,7 +45,7 @@ static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_s
 
 	link.size = mkb_lms_signature_size(key);
 	error = read_field(rest, link.size, buffer, MKB_LMS_TYPES_SIZE);
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
 	if (!mkb_lms_parse_key(key, &mkb_gmss_winternitz, buffer)) {
@@ -53,7 +53,7 @@ static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_s
 	}
 	error = read_field(rest, link.size + MKB_LMS_TYPES_SIZE, buffer + MKB_LMS_TYPES_SIZE,
 			   mkb_lms_key_size(key) - MKB_LMS_TYPES_SIZE);
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
 	skip(rest, link.size + (uint32_t)mkb_lms_key_size(key));
@@ -81,7 +81,7 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 		return mkb_error(MKB_ERR_KEY);
 	}
 	error = read_field(&rest, 0, keys[0], LEVELS_SIZE);
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return mkb_error(error);
 	}
 	if (mkb_get_be32(keys[0]) != links) {

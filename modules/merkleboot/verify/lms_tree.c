@@ -63,7 +63,7 @@ MKB_OWN_FRAME static mkb_step_result ots_key_candidate(struct mkb_digits *digits
 						       size_t position)
 {
 	const struct mkb_ots *ots = &key->ots;
-	mkb_step_result error = MKB_NO_ERROR;
+	mkb_step_result error = MKB_STEP_PASSED;
 	struct mkb_lms_chains chains;
 	struct mkb_sha256 sha;
 	uint32_t node[8];
@@ -115,7 +115,7 @@ static mkb_step_result check_signature(struct mkb_digits *digits, const struct m
 		return MKB_ERR_HASH;
 	}
 	error = ots_key_candidate(digits, key, number, signature, 8 + n);
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
 
@@ -140,7 +140,7 @@ static mkb_step_result check_signature(struct mkb_digits *digits, const struct m
 	if (!ok) {
 		return MKB_ERR_HASH;
 	}
-	return mkb_equal(node, key->raw + ROOT_OFFSET, n) ? MKB_NO_ERROR : MKB_ERR_SIGNATURE;
+	return mkb_equal(node, key->raw + ROOT_OFFSET, n) ? MKB_STEP_PASSED : MKB_ERR_SIGNATURE;
 }
 
 mkb_result mkb_lms_verify(const struct mkb_encoding *encoding, const uint8_t *raw, size_t raw_size,
@@ -154,7 +154,7 @@ mkb_result mkb_lms_verify(const struct mkb_encoding *encoding, const uint8_t *ra
 	if (mkb_lms_load_key(&key, encoding, raw, raw_size)) {
 		error = check_signature(&digits, &key, message, message_size, signature);
 	}
-	return error == MKB_NO_ERROR
+	return error == MKB_STEP_PASSED
 		       ? mkb_confirm_root(digits.digest, raw + ROOT_OFFSET, raw_size - ROOT_OFFSET)
 		       : mkb_error(error);
 }

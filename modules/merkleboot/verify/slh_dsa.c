@@ -245,7 +245,7 @@ static mkb_step_result check_signature(struct verifier *v, const struct mkb_key 
 	if (v->hash.failed) {
 		return MKB_ERR_HASH;
 	}
-	return mkb_equal(v->digits.packed, v->key.root, N) ? MKB_NO_ERROR : MKB_ERR_SIGNATURE;
+	return mkb_equal(v->digits.packed, v->key.root, N) ? MKB_STEP_PASSED : MKB_ERR_SIGNATURE;
 }
 
 static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size_t message_size,
@@ -256,8 +256,8 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 
 	v.signature = signature;
 	error = check_signature(&v, raw, message, message_size);
-	return error == MKB_NO_ERROR ? mkb_confirm_root(v.digits.packed, v.key.root, N)
-				     : mkb_error(error);
+	return error == MKB_STEP_PASSED ? mkb_confirm_root(v.digits.packed, v.key.root, N)
+					: mkb_error(error);
 }
 
 const struct mkb_scheme mkb_slh_dsa_128s = {verify, NULL, MKB_TLV_SLH_DSA};

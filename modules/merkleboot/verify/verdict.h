@@ -2,7 +2,7 @@
 
 /*
  * How a check ends, so that one skipped instruction cannot turn a refusal into MKB_OK. The steps
- * before the last comparison report MKB_NO_ERROR, and every way out leads through mkb_error() or
+ * before the last comparison report MKB_STEP_PASSED, and every way out leads through mkb_error() or
  * mkb_confirm_root(). docs/glitches.md has the reasons; run the campaign after any change.
  */
 
@@ -13,10 +13,10 @@
 
 #include <merkleboot/verify.h>
 
-/* What such a step reports: MKB_NO_ERROR or one of MKB_ERR_*. */
+/* What such a step reports: MKB_STEP_PASSED, which is no verdict, or one of MKB_ERR_*. */
 typedef unsigned int mkb_step_result;
 
-#define MKB_NO_ERROR 0U
+#define MKB_STEP_PASSED 0U
 
 /* Returns an error as it is. Anything else comes back as some value other than MKB_OK. */
 MKB_MUST_CHECK mkb_result mkb_error(mkb_result result);

@@ -146,7 +146,7 @@ MKB_OWN_FRAME static mkb_step_result digest_message(struct verifier *v, const ui
 		return MKB_ERR_READ;
 	}
 	return mkb_xmss_hash_message(&v->digits, &v->key, bytes, v->index, message, size)
-		       ? MKB_NO_ERROR
+		       ? MKB_STEP_PASSED
 		       : MKB_ERR_HASH;
 }
 
@@ -192,7 +192,7 @@ static mkb_step_result check_signature(struct verifier *v, const struct mkb_key 
 					      ? digest_message(v, message, message_size)
 					      : MKB_ERR_KEY;
 
-	if (error != MKB_NO_ERROR) {
+	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
 	mkb_xmss_hash_init(&v->hash, v->key.seed, v->key.words);
@@ -206,7 +206,7 @@ static mkb_step_result check_signature(struct verifier *v, const struct mkb_key 
 	}
 	/* Bits that no layer took would name a leaf beyond the last. */
 	return v->index == 0 && mkb_equal(v->digits.packed, v->key.root, 4U * v->key.words)
-		       ? MKB_NO_ERROR
+		       ? MKB_STEP_PASSED
 		       : MKB_ERR_SIGNATURE;
 }
 
@@ -218,7 +218,7 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 
 	v.signature = signature;
 	error = check_signature(&v, raw, message, message_size);
-	return error == MKB_NO_ERROR
+	return error == MKB_STEP_PASSED
 		       ? mkb_confirm_root(v.digits.packed, v.key.root, 4U * v.key.words)
 		       : mkb_error(error);
 }

@@ -60,12 +60,12 @@ int main(int argc, char **argv)
 			expected[h] = started >> h & 1 ? leaf + 1 + (3U << h) : expected[h];
 		}
 		for (unsigned int left = mkb_traversal_updates(&t);
-		     left > 0 && mkb_traversal_wants(&t, &instance, &wanted); left--) {
+		     left > 0 && mkb_treehash_select(&t, &instance, &wanted); left--) {
 			CHECK(wanted == expected[instance]++);
 			total++;
 			most = ++times[wanted] > most ? times[wanted] : most;
 			mkb_put_be32(node, wanted);
-			mkb_traversal_feed(&t, instance, node);
+			mkb_treehash_update(&t, instance, node);
 		}
 	}
 	printf("%u %u\n", total, most);
