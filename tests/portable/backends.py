@@ -6,6 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
 from support import SANITIZE
 
 from lab import ROOT, cases, firmware
@@ -20,12 +21,22 @@ NATIVE = ROOT / "tools/merkleboot/native"
 HOST = ["-DMKB_SHA256_HOST", f"-I{NATIVE}", NATIVE / "dispatch.c"]
 GCC = ["gcc", "-O2", *SANITIZE]
 ARM64 = ["clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static", "-O2"]
+
+
+def psa_from(folder):
+    """Flags for the PSA API of a release of Mbed TLS that tools/run has installed."""
+    prefix = ROOT / ".cache" / folder
+    return ["-DMKB_SHA256_PSA", "-isystem", prefix / "include", prefix / "lib/libmbedcrypto.a"]
+
+
 PROGRAMS = {
     "portable": (GCC, []),
     "small": (GCC, ["-DMKB_SMALL"]),
     "host": (GCC, HOST),
     "mbedtls": (GCC, ["-DMKB_SHA256_MBEDTLS", "-lmbedcrypto"]),
     "psa": (GCC, ["-DMKB_SHA256_PSA", "-lmbedcrypto"]),
+    "psa-3.6": (GCC, psa_from("mbedtls3")),
+    "psa-4": (GCC, psa_from("mbedtls4")),
     "armv8": (ARM64, HOST),
 }
 FIRMWARE = {
@@ -35,6 +46,11 @@ FIRMWARE = {
     "m4-small-assembly": ["-Os", "-DMKB_SMALL", "-DMKB_SHA256_CORTEX_M"],
     "m4-small-portable": ["-Os", "-DMKB_SMALL"],
 }
+QUICK = ("portable", "host")
+EVERY = [
+    pytest.param(name, marks=() if name in QUICK else pytest.mark.slow)
+    for name in (*PROGRAMS, *FIRMWARE)
+]
 
 
 class Backend:

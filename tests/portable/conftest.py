@@ -15,7 +15,8 @@ from merkleboot.cli import main
 def vectors():
     folder = ROOT.parent / "shared/vectors"
     if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no public vectors in {folder}")
+        is_needed = os.environ.get("CI") and not os.environ.get("MERKLEBOOT_VECTORS_OPTIONAL")
+        (pytest.fail if is_needed else pytest.skip)(f"no public vectors in {folder}")
     return folder
 
 

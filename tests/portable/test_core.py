@@ -9,13 +9,14 @@ from itertools import combinations
 
 import pytest
 import samples
-from backends import FIRMWARE, HASH, OK, PROGRAMS, SIGNATURE, Program, built
+from backends import EVERY, FIRMWARE, HASH, OK, SIGNATURE, Program, built
 
 import images
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
 from lab.sources import c_files
 
+EMULATED = (*FIRMWARE, "armv8")
 RNG = random.Random(2)
 MESSAGES = [RNG.randbytes(size) for size in (*range(200), 1000, 4096, 70001)]
 PIECES = [RNG.choice([1, 3, 63, 64, 65, 129, 1 << 20]) for _ in MESSAGES]
@@ -42,26 +43,41 @@ def image_cases():
         yield "forgeries", name, cases.verify_image(key, forged, scheme="lms")
 
 
-@pytest.fixture(scope="module", params=[*PROGRAMS, *FIRMWARE])
-def answers(request, vectors):
-    """Lines by group and name. Renode is slow to start, so all cases go in at once."""
-    public, invented = samples.public(vectors), samples.every_type()
-    stateless = {scheme: samples.slh_dsa(scheme) for scheme in samples.SLH_DSA}
-    is_emulated = request.param in (*FIRMWARE, "armv8")
-    work = [
-        *(("sha256", m, cases.sha256(m, size)) for m, size in zip(MESSAGES, PIECES, strict=True)),
-        *(("public", name, signed.case()) for name, signed in public.items()),
-        *(("invented", name, signed.case()) for name, signed in invented.items()),
-        *(("spoilt", *case) for case in spoilt(public | invented, 16 if is_emulated else 1)),
-        *(("stateless", name, signed.case()) for name, signed in stateless.items()),
-        *(("spoilt", *case) for case in spoilt(stateless, 2 if is_emulated else 1)),
-        *image_cases(),
-    ]
-    found = {"is_board": request.param in FIRMWARE}
-    lines = built(request.param).run([case for _, _, case in work])
+def run_all(backend, work):
+    """Return lines by group and name. Renode is slow to start, so all cases go in at once."""
+    found = {}
+    lines = built(backend).run([case for _, _, case in work])
     for (group, name, _), line in zip(work, lines, strict=True):
         found.setdefault(group, {})[name] = line if group == "sha256" else Verdict.parse(line)
     return found
+
+
+def signature_cases(group, signed, spoil_every):
+    yield from ((group, name, good.case()) for name, good in signed.items())
+    yield from (("spoilt", *case) for case in spoilt(signed, spoil_every))
+
+
+@pytest.fixture(scope="module", params=EVERY)
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def answers(backend):
+    stateless = {scheme: samples.slh_dsa(scheme) for scheme in samples.SLH_DSA}
+    work = [
+        *(("sha256", m, cases.sha256(m, size)) for m, size in zip(MESSAGES, PIECES, strict=True)),
+        *signature_cases("invented", samples.every_type(), 16 if backend in EMULATED else 1),
+        *signature_cases("stateless", stateless, 2 if backend in EMULATED else 1),
+        *image_cases(),
+    ]
+    return run_all(backend, work)
+
+
+def stack_outside_limit(backend, verdicts):
+    # Only the board measures it.
+    allowed = range(256, 1025) if backend in FIRMWARE else [0]
+    return {name: found.stack for name, found in verdicts.items() if found.stack not in allowed}
 
 
 def other_than(result, verdicts):
@@ -73,8 +89,12 @@ def test_sha256_matches_hashlib(answers):
     assert answers["sha256"] == {m: hashlib.sha256(m).hexdigest() for m in MESSAGES}
 
 
-def test_public_vectors_are_valid(answers):
-    assert other_than(OK, answers["public"]) == {}
+def test_public_vectors_are_valid_until_spoilt(backend, vectors):
+    work = signature_cases("public", samples.public(vectors), 16 if backend in EMULATED else 1)
+    found = run_all(backend, list(work))
+    assert other_than(OK, found["public"]) == {}
+    assert other_than(SIGNATURE, found["spoilt"]) == {}
+    assert stack_outside_limit(backend, found["public"]) == {}
 
 
 def test_the_models_signatures_of_every_type_are_valid(answers):
@@ -94,12 +114,8 @@ def test_images_pass_and_forgeries_do_not(answers):
     assert other_than(OK, answers["forgeries"]).keys() == answers["forgeries"].keys()
 
 
-def test_verifying_takes_at_most_1_kib_of_stack(answers):
-    # Only the board measures it.
-    allowed = range(256, 1025) if answers["is_board"] else [0]
-    valid = answers["public"] | answers["invented"] | answers["stateless"]
-    used = {name: verdict.stack for name, verdict in valid.items()}
-    assert {name: size for name, size in used.items() if size not in allowed} == {}
+def test_verifying_takes_at_most_1_kib_of_stack(backend, answers):
+    assert stack_outside_limit(backend, answers["invented"] | answers["stateless"]) == {}
 
 
 def test_no_public_vector_is_left_out(vectors):
@@ -110,14 +126,19 @@ def test_no_public_vector_is_left_out(vectors):
     assert files == {".vec": 3, ".rsp": 6 + 8 + 2 + 16, ".bin": 3 * 40}
 
 
+@pytest.mark.slow
 def test_arm64_runs_its_sha_instructions():
     built("armv8").run([])
     assert built("armv8").errors == "armv8-sha2\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "function"),
-    [("psa", "psa_hash_update"), ("mbedtls", "mbedtls_sha256_update_ret")],
+    [
+        *((name, "psa_hash_update") for name in ("psa", "psa-3.6", "psa-4")),
+        ("mbedtls", "mbedtls_sha256_update_ret"),
+    ],
 )
 def test_each_failed_hash_is_a_refusal(monkeypatch, name, function):
     fault = [ROOT / "tests/portable/c/failing_hash.c", f"-DFUNCTION={function}"]
