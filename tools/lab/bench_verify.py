@@ -9,6 +9,7 @@ from pathlib import Path
 import pyhsslms
 
 from merkleboot import _native
+from merkleboot.keystore import keygen
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes import keytypes
 from merkleboot.signers import key_file
@@ -75,7 +76,7 @@ def _hss_job() -> Job:
 def make_jobs(folder: Path) -> Iterator[Job]:
     for number, (name, efforts) in enumerate(EFFORTS.items()):
         key_type, path = keytypes.by_name(name), folder / f"{number}.key"
-        key_file.generate_key(path, key_type)
+        keygen.generate_key(path, key_type)
         for effort in efforts:
             work = [fresh_case(KeyFile(path), effort) for _ in range(SIGNATURES)]
             yield Job(f"{name}/effort{effort}", key_type.scheme.name, key_type.signature_size, work)

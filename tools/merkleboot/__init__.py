@@ -31,7 +31,8 @@ from .errors import (
     UsageError,
 )
 from .keystore.keyfile import LogEntry
-from .signing.describe import ImageInfo, KeyStatus
+from .keystore.status import KeyStatus
+from .signing.describe import ImageInfo
 from .signing.releases import Audit
 
 __all__ = [

@@ -12,13 +12,15 @@ from typing import Literal, ParamSpec, TypeVar
 from .device import provisioning
 from .errors import MerklebootError, UsageError
 from .image import imgtool_bridge
-from .keystore import handover, ranges
+from .keystore import handover, keygen, ranges, status
 from .keystore.keyfile import LogEntry
-from .keystore.vault import Passphrase
+from .keystore.status import KeyStatus
+from .plumbing.passphrase import Passphrase
 from .schemes import keytypes
-from .signers import key_file, keys
+from .signers import keys
+from .signers.signer import DEFAULT_EFFORT, MAX_EFFORT
 from .signing import blobs, describe, images, releases, verification
-from .signing.describe import ImageInfo, KeyStatus
+from .signing.describe import ImageInfo
 from .signing.releases import Audit
 
 File = str | os.PathLike[str]
@@ -62,7 +64,7 @@ def generate_key(
     key: File, key_type: str, *, passphrase: Passphrase = None, images_only: bool = False
 ) -> None:
     """Make a private key file, with its seeds encrypted if there is a passphrase."""
-    key_file.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
+    keygen.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
 
 
 @_own_errors
@@ -87,7 +89,7 @@ def sign_image(
     target: File,
     *,
     imgtool_options: Sequence[str] = (),
-    effort: int = key_file.DEFAULT_EFFORT,
+    effort: int = DEFAULT_EFFORT,
     max_size: int | None = None,
     after: Files = (),
     revoke: Files = (),
@@ -95,8 +97,8 @@ def sign_image(
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
     effort, max_size = _integer("effort", effort), _size_limit("max_size", max_size)
-    if not 0 <= effort <= key_file.MAX_EFFORT:
-        raise UsageError(f"the effort must be from 0 to {key_file.MAX_EFFORT}")
+    if not 0 <= effort <= MAX_EFFORT:
+        raise UsageError(f"the effort must be from 0 to {MAX_EFFORT}")
     images.sign_image(
         Path(source),
         Path(target),
@@ -121,7 +123,7 @@ def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None
 @_own_errors
 def sign_blob(key: File, file: File, signature: File, *, passphrase: Passphrase = None) -> None:
     """Write the standard's signature of any file."""
-    blobs.sign_blob(Path(file), Path(signature), keys.load_private(Path(key), passphrase))
+    blobs.sign_blob(Path(file), Path(signature), keys.load_signer(Path(key), passphrase))
 
 
 @_own_errors
@@ -141,7 +143,7 @@ def key_status(key: File) -> KeyStatus:
     """Say what a key file has used and has left."""
     loaded = keys.load_private(Path(key))
     handover.warn_of_unfinished(loaded)
-    return describe.key_status(loaded)
+    return status.key_status(loaded)
 
 
 @_own_errors

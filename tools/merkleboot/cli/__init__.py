@@ -12,7 +12,7 @@ from .. import api
 from ..errors import MerklebootError, UsageError
 from ..image import imgtool_bridge
 from ..plumbing import repeated_options
-from ..signers import key_file
+from ..signers import signer
 from ..signing import images
 from . import device, keys, terminal
 from .common import (
@@ -54,8 +54,8 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 @several_keys()
 @click.option(
     "--effort",
-    type=click.IntRange(0, key_file.MAX_EFFORT),
-    default=key_file.DEFAULT_EFFORT,
+    type=click.IntRange(0, signer.MAX_EFFORT),
+    default=signer.DEFAULT_EFFORT,
     show_default=True,
     metavar="BITS",
     help="Try 2^BITS ways to sign and keep the one that verifies fastest; 0 for a plain signature.",

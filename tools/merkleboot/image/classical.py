@@ -14,7 +14,7 @@ from imgtool import keys as imgtool_keys
 from imgtool.image import TLV_VALUES
 
 from ..errors import MerklebootError, PassphraseError
-from ..keystore.vault import Passphrase
+from ..plumbing.passphrase import Passphrase
 from ..schemes.key_encodings import PEM_START, EncodedKey
 from .mcuboot import TLV_KEYHASH, TLV_PUBKEY, Image, Tlv
 

@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
 """What a signature in an image tells without its key: its type, its index, the leaves it spent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from ..errors import InvalidSignatureError
 from ..schemes.keytypes import (
     COUNTER_SIZE,
     HSS,
@@ -12,6 +15,7 @@ from ..schemes.keytypes import (
     TREE_TYPES,
     KeyType,
 )
+from ..schemes.publickey import PublicKey
 from .mcuboot import Image
 
 
@@ -35,6 +39,23 @@ def of(image: Image) -> list[Signature]:
         parse = _parse_hss if kind == HSS.tlv else _parse_sized
         if signature := parse(keyhash, kind, value):
             found.append(signature)
+    return found
+
+
+def released(path: Path, keys: Mapping[PublicKey, str]) -> list[tuple[PublicKey, Signature]]:
+    """Return the valid signatures that these named keys gave an image. There must be one."""
+    image = Image.read(path)
+    # The stated digest serves: a valid signature has spent its leaf, whatever the body holds.
+    found = [
+        (key, signature)
+        for signature in of(image)
+        for key in keys
+        if signature.keyhash == key.hash
+        and key.verifies_tlv(image.stated_digest or b"", signature.value)
+    ]
+    if not found:
+        names = " or ".join(keys.values())
+        raise InvalidSignatureError(f"{path}: not signed by {names}, so --after cannot use it")
     return found
 
 

@@ -16,11 +16,12 @@ from typing import Literal, NamedTuple, TypedDict
 
 from ..errors import DamagedKeyError, ExhaustedKeyError, MerklebootError, StaleKeyError
 from ..plumbing import locks
+from ..plumbing.passphrase import Passphrase
 from . import database, keyformat, record
 from .database import index_from, index_text
 from .keyformat import KeyRow
 from .treestore import TreeStore
-from .vault import Passphrase, Vault
+from .vault import Vault
 
 Kind = Literal["image", "blob", "advance", "split", "provision"]
 

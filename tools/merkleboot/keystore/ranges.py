@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import MerklebootError, UsageError
-from ..signing import releases
+from ..image import signatures
 from . import handover, keyformat, layers
 from .gmss_engine import GmssEngine
 from .keyfile import KeyFile, Purpose
@@ -26,7 +26,7 @@ def advance(key: KeyFile, to: int, after: Sequence[Path]) -> None:
     if not 0 <= to <= end:
         raise MerklebootError(f"{key.path}: index {to} is outside its range, which ends at {end}")
     for path in after:
-        for _, signature in releases.signed_by(path, [key]):
+        for _, signature in signatures.released(path, {key.public: str(key.path)}):
             if signature.index >= end:
                 raise MerklebootError(
                     f"{path}: signed from another file of this key than {key.path}"

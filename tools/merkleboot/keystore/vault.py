@@ -3,7 +3,6 @@
 
 import secrets
 import unicodedata
-from collections.abc import Callable
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -11,13 +10,11 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from ..errors import PassphraseError
+from ..plumbing.passphrase import Passphrase
 from ..schemes.publickey import PublicKey
 
 SALT_SIZE = 16
 NONCE_SIZE = 12
-
-# A function is called with the key's path, and only if that key needs a passphrase.
-Passphrase = str | Callable[[Path], str] | None
 
 
 class Vault:

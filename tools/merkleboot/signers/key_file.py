@@ -1,58 +1,52 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The only way to a signature: spend the leaf, sign, verify, log, release."""
+"""The only way to a key file's signature: spend the leaf, sign, verify, log, release."""
 
 import hashlib
 import logging
 from pathlib import Path
 
-from ..errors import MerklebootError
-from ..keystore import keyformat
-from ..keystore.engine import Engine, TreeEngine
-from ..keystore.gmss_engine import GmssEngine
-from ..keystore.keyfile import KeyFile, Kind, Purpose
-from ..keystore.keyformat import KeyRow
-from ..keystore.slh_dsa_engine import SlhDsaEngine
-from ..keystore.treestore import TreeStore
-from ..keystore.vault import Passphrase, Vault
-from ..plumbing import files
-from ..schemes.keytypes import COUNTER_SIZE, ZOTS, KeyType
+from ..errors import MerklebootError, StaleKeyError
+from ..image.signatures import Signature
+from ..keystore.engines import engine_class
+from ..keystore.keyfile import KeyFile, Purpose
+from ..schemes.keytypes import COUNTER_SIZE, ZOTS
+from .signer import MessageKind, PendingSignature, Signer
 
-DEFAULT_EFFORT = 24
-MAX_EFFORT = 40
 # z-OTS hashes the message once for each try, and some sets take 28,000 tries.
 MAX_ZOTS_MESSAGE = 1 << 20
 
 logger = logging.getLogger(__name__)
 
 
-def engine_class(key_type: KeyType) -> type[Engine]:
-    if key_type.scheme.is_stateless:
-        return SlhDsaEngine
-    return GmssEngine if key_type.gmss else TreeEngine
+class KeyFileSigner(Signer):
+    def __init__(self, key: KeyFile) -> None:
+        super().__init__(key.public, str(key.path))
+        self._key = key
 
+    def request(
+        self, kind: MessageKind, message: bytes, effort: int = 0, subject: str = ""
+    ) -> PendingSignature:
+        return Request(self._key, kind, message, effort, subject)
 
-def generate_key(
-    path: Path, key_type: KeyType, passphrase: Passphrase = None, images_only: bool = False
-) -> None:
-    files.check_new(path)
-    vault = Vault.fresh(path, passphrase)
-    with keyformat.in_memory(path, images_only) as db:
-        public, secret = engine_class(key_type).generate(key_type, TreeStore(db, key_type))
-        sealed = vault.seal(secret, public)
-        row = KeyRow(public, vault.salt, sealed, 0, 0, key_type.capacity, images_only=images_only)
-        with files.creating(path) as draft:
-            keyformat.save(db, row, draft)
+    def check_after(self, release: Path, signature: Signature) -> None:
+        key, index = self._key, signature.index
+        if key.row.next_index <= index < key.row.end_index:
+            raise key.stale(f"{release} has index {index}", " --after IMAGE")
+        logged = key.signature_at(index)
+        if logged is None:
+            logger.warning("%s: signed from another file of this key than %s", release, key.path)
+        elif logged != signature.value:
+            raise StaleKeyError(
+                f"{key.path}: its index {index} signed something other than {release}:"
+                " two copies of this key have been in use, so replace the key"
+            )
 
 
 class Request:
-    """A signature that a key is able to give. Making the request spends nothing.
-
-    For an image, `message` is its digest. For a blob it is the file's bytes, and the effort must
-    be 0. `subject` is for the log.
-    """
+    """A key file's PendingSignature."""
 
     def __init__(
-        self, key: KeyFile, kind: Kind, message: bytes, effort: int = 0, subject: str = ""
+        self, key: KeyFile, kind: MessageKind, message: bytes, effort: int = 0, subject: str = ""
     ) -> None:
         key_type = key.public.type
         if key.row.images_only and kind != "image":

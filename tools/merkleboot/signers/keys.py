@@ -7,11 +7,13 @@ from ..errors import MerklebootError
 from ..image import classical
 from ..image.classical import ClassicalKey
 from ..keystore.keyfile import KeyFile
-from ..keystore.vault import Passphrase
 from ..plumbing import files
+from ..plumbing.passphrase import Passphrase
 from ..schemes import key_encodings, publickey
 from ..schemes.key_encodings import PEM_START, SEQUENCE, EncodedKey
 from ..schemes.publickey import PublicKey
+from .key_file import KeyFileSigner
+from .signer import Signer
 
 Key = KeyFile | PublicKey | ClassicalKey
 
@@ -78,6 +80,11 @@ def as_public(key: Key) -> PublicKey:
     return key.public if isinstance(key, KeyFile) else key
 
 
+def hash_of(key: Key) -> bytes:
+    """Return the value of the KEYHASH TLV."""
+    return key.hash if isinstance(key, ClassicalKey) else as_public(key).hash
+
+
 def load_public(path: Path) -> PublicKey:
     return as_public(load(path))
 
@@ -90,3 +97,11 @@ def as_private(key: Key, path: Path) -> KeyFile:
 
 def load_private(path: Path, passphrase: Passphrase = None) -> KeyFile:
     return as_private(load(path, passphrase), path)
+
+
+def as_signer(key: Key, path: Path) -> Signer:
+    return KeyFileSigner(as_private(key, path))
+
+
+def load_signer(path: Path, passphrase: Passphrase = None) -> Signer:
+    return as_signer(load(path, passphrase), path)

@@ -18,7 +18,7 @@ def read_signature(path: Path) -> bytes:
 
 
 class OutsideSignature:
-    """Stands where a key file's signing.Request would."""
+    """A PendingSignature that is at hand already."""
 
     def __init__(self, public: PublicKey, path: Path, digest: bytes) -> None:
         self._value = public.unframed(read_signature(path))

@@ -4,27 +4,26 @@
 import logging
 from pathlib import Path
 
-from ..keystore.keyfile import KeyFile
 from ..plumbing import files
 from ..schemes.keytypes import COUNTER_SIZE
-from ..signers.key_file import Request
+from ..signers.signer import Signer
 
 IMAGE_DIGEST_SIZE = 32
 
 logger = logging.getLogger(__name__)
 
 
-def sign_blob(path: Path, signature_path: Path, key: KeyFile) -> None:
+def sign_blob(path: Path, signature_path: Path, signer: Signer) -> None:
     message = files.read(path)
     files.check_output(signature_path, keep=[path])
-    request = Request(key, "blob", message, subject=path.name)
-    counter_size = COUNTER_SIZE if key.public.type.scheme.has_counter else 0
+    request = signer.request("blob", message, subject=path.name)
+    counter_size = COUNTER_SIZE if signer.public.type.scheme.has_counter else 0
     if len(message) in (IMAGE_DIGEST_SIZE, IMAGE_DIGEST_SIZE + counter_size):
         logger.warning(
             "%s: %s bytes could be an image's digest, and this signature would then boot that"
             " image wherever %s is trusted; see 'keygen --images-only'",
             path,
             len(message),
-            key.path,
+            signer.name,
         )
-    files.write(signature_path, key.public.framed(request.sign()))
+    files.write(signature_path, signer.public.framed(request.sign()))

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""What `status` and `dumpinfo` report, as data that JSON can hold."""
+"""What `dumpinfo` reports, as data that JSON can hold."""
 
 from pathlib import Path
 from typing import TypedDict
@@ -8,7 +8,6 @@ from imgtool.image import TLV_VALUES
 
 from ..image import signatures
 from ..image.mcuboot import TLV_REVOKE, Image
-from ..keystore.keyfile import KeyFile
 from ..schemes.keytypes import SCHEMES, SLH_DSA_S
 
 TLV_NAMES = {
@@ -17,18 +16,6 @@ TLV_NAMES = {
     SLH_DSA_S.tlv: "SLH_DSA",
     TLV_REVOKE: "REVOKE",
 }
-
-
-class KeyStatus(TypedDict):
-    type: str
-    keyhash: str
-    capacity: int
-    used: int
-    remaining: int
-    next_index: int
-    encrypted: bool
-    stateless: bool
-    stale: bool
 
 
 class TlvInfo(TypedDict):
@@ -57,21 +44,6 @@ class ImageInfo(TypedDict):
     revokes: list[str]
     tlvs: list[TlvInfo]
     signatures: list[SignatureInfo]
-
-
-def key_status(key: KeyFile) -> KeyStatus:
-    stale = key.is_stale()
-    return {
-        "type": key.public.type.name,
-        "keyhash": key.public.hash.hex(),
-        "capacity": key.public.type.capacity,
-        "used": key.row.used,
-        "remaining": key.row.remaining,
-        "next_index": key.row.next_index,
-        "encrypted": bool(key.row.salt),
-        "stateless": key.public.type.scheme.is_stateless,
-        "stale": stale,
-    }
 
 
 def image_info(path: Path) -> ImageInfo:

@@ -13,13 +13,12 @@ from ..image import imgtool_bridge
 from ..image.classical import ClassicalKey
 from ..image.imgtool_bridge import Options
 from ..image.mcuboot import TLV_KEYHASH, Image
-from ..keystore.keyfile import KeyFile
-from ..keystore.vault import Passphrase
 from ..plumbing import files
+from ..plumbing.passphrase import Passphrase
 from ..schemes.publickey import PublicKey
 from ..signers import keys
-from ..signers.key_file import Request
 from ..signers.outside import OutsideSignature
+from ..signers.signer import PendingSignature, Signer
 from . import image_input, releases
 from .image_input import Classical
 
@@ -31,14 +30,15 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass
 class Signers:
-    key_files: list[KeyFile]
+    # Those that are asked for a signature.
+    active: list[Signer]
     # The key and the file of --fix-sig. Without a signature yet, the key is there to be counted.
     outside: list[tuple[PublicKey, Path | None]]
     classical: Classical
 
     @property
     def publics(self) -> list[PublicKey]:
-        return [key.public for key in self.key_files] + [public for public, _ in self.outside]
+        return [each.public for each in self.active] + [public for public, _ in self.outside]
 
     @property
     def hashes(self) -> list[bytes]:
@@ -62,10 +62,10 @@ def sign_image(
     named = imgtool_bridge.named_files(options)
     files.check_output(target, keep=[*key_paths, *revoke, *named, *[source] * bool(vector)])
 
-    if after and not signers.key_files:
+    if after and not signers.active:
         raise UsageError("--after checks a key file, and none is signing")
     for release in after:
-        releases.check_after(release, signers.key_files)
+        releases.check_after(release, signers.active)
 
     named_keys = (key for path in revoke for key in keys.load_all(path))
     revoked = list(dict.fromkeys(keys.as_public(key).hash for key in named_keys))
@@ -86,10 +86,11 @@ def sign_image(
         files.write(target, image.digest if vector == "digest" else image.hashed)
         return
 
-    requests: dict[PublicKey, Request | OutsideSignature] = {
-        key.public: Request(key, "image", image.digest, effort, f"{target.name} {image.version}")
-        for key in signers.key_files
-        if key.public in missing
+    subject = f"{target.name} {image.version}"
+    requests: dict[PublicKey, PendingSignature] = {
+        signer.public: signer.request("image", image.digest, effort, subject)
+        for signer in signers.active
+        if signer.public in missing
     }
     for public, path in signers.outside:
         # It is checked even where the image has that key's signature already.
@@ -124,7 +125,7 @@ def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphras
 
     def load_new(path: Path) -> keys.Key:
         key: keys.Key = load(path)
-        if (key.public if isinstance(key, KeyFile) else key).hash in signers.hashes:
+        if keys.hash_of(key) in signers.hashes:
             raise MerklebootError(f"{path}: this key is given twice")
         return key
 
@@ -138,7 +139,7 @@ def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphras
             signers.outside.append((keys.as_public(key), signature))
     for path in () if is_export else paths:
         if not isinstance(key := load_new(path), ClassicalKey):
-            signers.key_files.append(keys.as_private(key, path))
+            signers.active.append(keys.as_signer(key, path))
         elif classical.keys:
             raise MerklebootError(f"{path}: -k takes one classical key")
         else:

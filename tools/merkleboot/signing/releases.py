@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from ..errors import InvalidSignatureError, MerklebootError, StaleKeyError
+from ..errors import MerklebootError
 from ..image import firmware, signatures
 from ..image.mcuboot import MAGIC, Image
-from ..image.signatures import Signature
-from ..keystore.keyfile import KeyFile
 from ..plumbing import files
+from ..signers.signer import Signer
 
 logger = logging.getLogger(__name__)
 
@@ -32,40 +31,14 @@ class Audit(TypedDict):
     repeats: list[Repeat]
 
 
-def signed_by(path: Path, keys: Sequence[KeyFile]) -> list[tuple[KeyFile, Signature]]:
-    """Return the valid signatures that these keys gave an image, of which there must be one."""
-    image = Image.read(path)
-    # The stated digest serves: a valid signature has spent its leaf, whatever the body holds.
-    found = [
-        (key, signature)
-        for signature in signatures.of(image)
-        for key in keys
-        if signature.keyhash == key.public.hash
-        and key.public.verifies_tlv(image.stated_digest or b"", signature.value)
-    ]
-    if not found:
-        names = " or ".join(str(key.path) for key in keys)
-        raise InvalidSignatureError(f"{path}: not signed by {names}, so --after cannot use it")
-    return found
-
-
-def check_after(path: Path, keys: Sequence[KeyFile]) -> None:
+def check_after(path: Path, signers: Sequence[Signer]) -> None:
     """Raise unless each key that signed this image is past it."""
-    stateful = [key for key in keys if not key.public.type.scheme.is_stateless]
+    stateful = {s.public: s for s in signers if not s.public.type.scheme.is_stateless}
     # A stateless key's signature says nothing of the others' indices, so it cannot stand for them.
-    signed = signed_by(path, stateful or keys)
-    for key, signature in signed if stateful else []:
-        index, row = signature.index, key.row
-        if row.next_index <= index < row.end_index:
-            raise key.stale(f"{path} has index {index}", " --after IMAGE")
-        logged = key.signature_at(index)
-        if logged is None:
-            logger.warning("%s: signed from another file of this key than %s", path, key.path)
-        elif logged != signature.value:
-            raise StaleKeyError(
-                f"{key.path}: its index {index} signed something other than {path}:"
-                " two copies of this key have been in use, so replace the key"
-            )
+    names = {signer.public: signer.name for signer in stateful.values() or signers}
+    for public, signature in signatures.released(path, names):
+        if public in stateful:
+            stateful[public].check_after(path, signature)
 
 
 def _files_under(paths: Sequence[Path], fail: Callable[[Path, OSError], None]) -> Iterator[Path]:

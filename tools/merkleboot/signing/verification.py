@@ -7,8 +7,8 @@ from pathlib import Path
 from ..errors import InvalidSignatureError
 from ..image.classical import ClassicalKey
 from ..image.mcuboot import Image
-from ..keystore.vault import Passphrase
 from ..plumbing import files
+from ..plumbing.passphrase import Passphrase
 from ..signers import keys
 
 
