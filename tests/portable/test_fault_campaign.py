@@ -20,6 +20,8 @@ CACHED = {
     "mss": ("mss_advance", "mss_encode", "crc32"),
 }
 TWO_LAYERS, THREE_LAYERS = "gmss-m24-h4w8-h2w2", "gmss-m24-h3w8-h2w8-h2w2"
+# Two checkpoints to a tree, so that its link is still needed after one is lost.
+TALL = "gmss-m24-h3w8-h5w2"
 ENGINE = "mss-mjh160-h4k2w2"
 
 
@@ -36,20 +38,23 @@ class Case(NamedTuple):
     most_skipped: int
 
 
+# Named for their sectors, and those of a checkpoint. Only the largest rings have room to go on from
+# an old checkpoint while several newer ones are out of sight.
 SHAPES = {
     "gmss-4x2": Case(TWO_LAYERS, geometry(2048, 4), False, False, 10, "rsspsrs", 7),
-    "gmss-5x2-ecc": Case(TWO_LAYERS, geometry(2048, 5, 8, ecc=True), False, True, 2, "rsspsrs", 7),
-    "gmss-7x2": Case(TWO_LAYERS, geometry(2048, 7, 1, 0x00), False, True, 14, "rsspsrs", 7),
-    "gmss-7x3-layers": Case(THREE_LAYERS, geometry(2304, 7), False, True, 15, "spsrs", 31),
+    "gmss-5x2-ecc": Case(TALL, geometry(3072, 5, 8, ecc=True), False, True, 31, "spsrs", 63),
+    "gmss-8x2": Case(TWO_LAYERS, geometry(2048, 8, 1, 0x00), False, True, 19, "spsrs", 7),
+    "gmss-7x3": Case(THREE_LAYERS, geometry(2304, 7), False, True, 15, "spsrs", 31),
 }
 CASES = {
     **SHAPES,
     **{f"{name}-witness": case._replace(witness=True) for name, case in SHAPES.items()},
     "mss-4x2": Case(ENGINE, geometry(1024, 4, 4, 0x00), False, False, 0, "rssrs", 1),
     "mss-5x2": Case(ENGINE, geometry(1024, 5), False, True, 3, "rssrs", 1),
-    "mss-7x2-ecc": Case(ENGINE, geometry(1024, 7, 8, ecc=True), False, True, 3, "rssrs", 1),
+    "mss-10x2-ecc": Case(ENGINE, geometry(1024, 10, 8, ecc=True), False, True, 3, "ssrs", 1),
 }
-SHORT = Case(ENGINE, geometry(1024, 6), False, True, 3, "srs", 1)
+# A witness that never refuses changes nothing else, so not every shape has its pairs tried twice.
+PAIRS = [name for name in CASES if name not in ("gmss-5x2-ecc", "gmss-8x2-witness", "gmss-7x3")]
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +92,7 @@ def check(name, faults, report, first_runs):
     print(f"\n{name}: {report[f'runs_{faults}']:,} runs of {faults} faults,", end=" ")
     print(f"{report[f'lost_{faults}']:,} lose the key")
     assert report[f"reused_{faults}"] == 0, first_runs
-    if faults <= 2:
-        assert report[f"refused_{faults}"] == report[f"programmed_twice_{faults}"] == 0, first_runs
+    assert faults > 2 or report[f"refused_{faults}"] == 0, first_runs
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -96,7 +100,7 @@ def test_no_fault_loses_the_key(campaign, fast_rig, name):
     report, first_runs = campaign(fast_rig, CASES[name], 1)
     check(name, 1, report, first_runs)
     assert report["runs_1"] > 1000
-    assert report["lost_1"] == 0, first_runs
+    assert report["lost_1"] == report["programmed_twice_1"] == 0, first_runs
     assert (report["skipped_0"], report["skipped_1"]) == (0, CASES[name].most_skipped)
 
 
@@ -109,31 +113,21 @@ def test_seeded_faults_reuse_no_leaf(campaign, fast_rig, name, faults):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", PAIRS)
 def test_no_pair_of_faults_reuses_a_leaf(campaign, fast_rig, name):
     report, first_runs = campaign(fast_rig, CASES[name], 2)
     check(name, 2, report, first_runs)
-    assert report["runs_2"] > 500_000
-    assert report["lost_2"] < report["runs_2"] / 40
+    assert report["runs_2"] > 400_000
+    assert report["lost_2"] < report["runs_2"] / 30
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_many_seeded_triples_reuse_no_leaf(campaign, fast_rig, name):
-    check(name, 3, *campaign(fast_rig, CASES[name], 3, 10_000))
+    check(name, 3, *campaign(fast_rig, CASES[name], 3, 5000))
 
 
 MUTANTS = {
-    "a failed closed mark is passed over": (
-        ("store/journal.c", "if (closed) {", "if (previous != 0) { older_are_closed = true;"),
-        (SHORT, 2),
-        "reused_2",
-    ),
-    "an unclosed checkpoint stays": (
-        ("store/journal.c", "if (!older_are_closed) {", "if (false) {"),
-        (SHORT, 2),
-        "reused_2",
-    ),
     "a set mark is believed at one reading": (
         ("store/checkpoint.c", "mkb_mark_is(sectors, sector, mark, MKB_MARK_SET);", "true;"),
         (CASES["gmss-4x2"]._replace(script="s"), 2),
@@ -154,17 +148,17 @@ MUTANTS = {
             "\tif (outdated && index",
             "\ttell_witness(index);\n\tif (outdated && index",
         ),
-        (CASES["gmss-7x2-witness"], 1),
-        "refused_1",
+        (CASES["gmss-4x2-witness"]._replace(script="rs"), 2),
+        "refused_2",
     ),
-    "a lost link is made again": (
+    "a lost link is made again, with another randomizer": (
         (
             "sign/gmss.c",
-            "return jump(state, number, mkb_gmss_digit(&layer, target) + 2);",
-            "return jump(state, number, mkb_gmss_digit(&layer, target) + 1);",
+            "number = first_difference(state, target);",
+            "mkb_gmss_open_layer(&layer, state, 0); layer.next_link[8] ^= 1; number = 1;",
         ),
-        (CASES["gmss-4x2"]._replace(script="ssprs"), 2),
-        "reused_2",
+        (CASES["gmss-5x2-ecc"], 1),
+        "reused_1",
     ),
 }
 

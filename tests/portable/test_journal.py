@@ -102,6 +102,7 @@ def test_retired_sectors_are_tried_again_before_the_key_is_given_up(rig):
         "closed-mark-has-a-flipped-bit",
         "unclosed-sector-cannot-be-erased",
         "cut-before-closed-mark",
+        "successors-vanish",
         "unopened-checkpoint-comes-back",
         "stored-unclosed-checkpoint",
     ],
@@ -132,6 +133,12 @@ def test_cuts_in_that_recovery_cost_nothing(fast_rig, sectors, index, resumed):
     flash = geometry(4096, sectors, ecc=sectors == 5)
     report = fast_rig.run("pairs/cuts-in-a-small-rings-recovery", SMALL, flash, index, resumed)
     assert report["cuts"] > 300
+
+
+@pytest.mark.parametrize("unreadable", [0, 1])
+@pytest.mark.parametrize("size", [(4096, 7), (131072, 4), (131072, 5)])
+def test_that_recovery_never_leaves_a_state_without_its_marks(fast_rig, size, unreadable):
+    fast_rig.run("pairs/cut-erase-clears-the-marks", DEFAULT, geometry(*size), unreadable)
 
 
 def test_a_version_1_partition_with_room_for_two_recovers(rig):
@@ -186,10 +193,20 @@ MUTANTS = {
         ("damage/link-is-never-remade", SMALL, ROOMY),
         "tree_of(used()) == leaf",
     ),
-    "older states stay behind a header that cannot be erased": (
-        ("store/journal.c", "stuck = true;", ""),
+    "a checkpoint that could not be erased mounts": (
+        ("store/journal.c", " || may_hide_successors(sectors, found, run, intact)", ""),
         ("pairs/unclosed-sector-cannot-be-erased", DEFAULT, DEFAULT_FLASH),
         "!older_one_mounted",
+    ),
+    "a failed closed mark is passed over": (
+        ("store/journal.c", "if (closed) {", "if (previous != 0) { older_are_closed = true;"),
+        ("pairs/closed-mark-fails", DEFAULT, DEFAULT_FLASH),
+        "!older_one_mounted",
+    ),
+    "an unclosed checkpoint stays": (
+        ("store/journal.c", "if (!older_are_closed) {", "if (false) {"),
+        ("pairs/successors-vanish", DEFAULT, DEFAULT_FLASH),
+        "mkb_signer_mount(&signer) == MKB_ERR_STATE",
     ),
     "an unopened checkpoint has the last word": (
         ("store/journal.c", "count_predecessor(journal, &sectors, &found, &run)", "true"),
@@ -201,8 +218,8 @@ MUTANTS = {
         ("pairs/last-mark-reads-blank", DEFAULT, DEFAULT_FLASH, EVERY_READ),
         "!leaf_signed_twice",
     ),
-    "a damaged checkpoint's header is not carried over": (
-        ("store/journal.c", "carried.header = &found.header;", ""),
+    "a damaged checkpoint is overwritten without a placeholder": (
+        ("store/journal.c", "placeholder.header = &found.header;", ""),
         ("pairs/cuts-in-a-small-rings-recovery", SMALL, geometry(4096, 4), 1, 4),
         "mkb_signer_mount(&signer) == MKB_OK",
     ),

@@ -133,22 +133,22 @@ static bool write_header(const struct mkb_sectors *sectors, unsigned int sector,
 
 uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mkb_header *header,
 			      const struct mkb_run *run, const uint8_t *state, uint32_t laps,
-			      const struct mkb_carried_header *carried)
+			      const struct mkb_placeholder *placeholder)
 {
 	uint8_t bytes[TRAILER_SIZE];
 
 	/* A sector that looks blank may be half erased, so none is taken on trust. */
 	for (unsigned int i = 0; i < run->length; i++) {
-		const unsigned int place = (carried->place + i) % run->length;
-		const unsigned int sector = run->sector[place];
-		const uint32_t before = place * (sectors->size - MKB_HEADER_SIZE);
+		const unsigned int position = (placeholder->position + i) % run->length;
+		const unsigned int sector = run->sector[position];
+		const uint32_t before = position * (sectors->size - MKB_HEADER_SIZE);
 		const uint32_t done = before < header->state_size ? before : header->state_size;
 
 		if (!mkb_sectors_erase(sectors, sector) ||
+		    (i == 0 && placeholder->header &&
+		     !write_header(sectors, sector, placeholder->header)) ||
 		    !mkb_sectors_write(sectors, sector, MKB_HEADER_SIZE, state + done,
-				       share(sectors, header, done)) ||
-		    (i == 0 && carried->header &&
-		     !write_header(sectors, sector, carried->header))) {
+				       share(sectors, header, done))) {
 			return UINT32_C(1) << sector;
 		}
 	}
@@ -161,7 +161,7 @@ uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mk
 
 	/* Headers go last: any one of them proves that the state was once complete. */
 	for (unsigned int i = 0; i < run->length; i++) {
-		if ((!carried->header || i != carried->place) &&
+		if ((!placeholder->header || i != placeholder->position) &&
 		    !write_header(sectors, run->sector[i], header)) {
 			return UINT32_C(1) << run->sector[i];
 		}

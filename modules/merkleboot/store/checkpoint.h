@@ -27,6 +27,7 @@ struct mkb_header {
 	/* A bit for each sector that the ring leaves out. */
 	uint32_t retired;
 	uint32_t state_size;
+	/* The sector where the run starts. A placeholder has that plus the number of sectors. */
 	uint8_t first;
 	uint8_t slots;
 };
@@ -57,22 +58,22 @@ uint32_t mkb_run_length(const struct mkb_sectors *sectors, uint32_t state_size);
 MKB_MUST_CHECK bool mkb_run_find(struct mkb_run *run, const struct mkb_sectors *sectors,
 				 const struct mkb_header *header);
 
-/* A header that must stay in flash while the run that has all its copies is written anew. */
-struct mkb_carried_header {
+/* A header that keeps the count of a damaged checkpoint while that is overwritten. */
+struct mkb_placeholder {
 	const struct mkb_header *header;
-	/* The place in the run of the sector that is written first, and gets it. */
-	unsigned int place;
+	/* The position in the run of the sector that is erased first, and gets it. */
+	unsigned int position;
 };
 
 /*
  * Erases the run and writes all but the marks. Returns the bit of a sector that failed, or 0.
- * `carried->header` may be NULL.
+ * `placeholder->header` may be NULL.
  */
 MKB_MUST_CHECK uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors,
 					     const struct mkb_header *header,
 					     const struct mkb_run *run, const uint8_t *state,
 					     uint32_t laps,
-					     const struct mkb_carried_header *carried);
+					     const struct mkb_placeholder *placeholder);
 
 /* Returns false if the state is damaged. */
 MKB_MUST_CHECK bool mkb_checkpoint_read(const struct mkb_sectors *sectors,

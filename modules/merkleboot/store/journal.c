@@ -3,6 +3,8 @@
 #include "journal.h"
 
 #define BIT_OF(sector) (UINT32_C(1) << (sector))
+/* More numbers than one save can use up, so the next outranks whatever it left out of sight. */
+#define SEQUENCE_GAP   256U
 
 /* The outcome of reading the sectors' headers. */
 struct survey {
@@ -47,10 +49,15 @@ static bool survey(struct survey *found, const struct mkb_sectors *sectors)
 	return found->copies != 0;
 }
 
-/* Whether two sectors or more cannot be read, so that a whole checkpoint could be among them. */
+static bool has_several(uint32_t sectors)
+{
+	return (sectors & (sectors - 1)) != 0;
+}
+
+/* Whether a whole checkpoint could be among the sectors that cannot be read. */
 static bool may_hide_checkpoint(const struct survey *found)
 {
-	return (found->unreadable & (found->unreadable - 1)) != 0;
+	return has_several(found->unreadable);
 }
 
 static bool holds_key(const struct mkb_sectors *sectors)
@@ -60,12 +67,23 @@ static bool holds_key(const struct mkb_sectors *sectors)
 	return survey(&found, sectors) || may_hide_checkpoint(&found) || found.other_version;
 }
 
-/* Whether the surveyed checkpoint's last sector has its header, and this mark is surely set. */
+static bool is_placeholder(const struct mkb_sectors *sectors, const struct mkb_header *header)
+{
+	return header->first >= sectors->count;
+}
+
+/* Whether the surveyed checkpoint's last sector has its header, so that the marks are its own. */
+static bool owns_marks(const struct mkb_sectors *sectors, const struct survey *found,
+		       const struct mkb_run *run)
+{
+	return (found->copies & BIT_OF(run->last)) != 0 && !is_placeholder(sectors, &found->header);
+}
+
+/* Whether this mark of the surveyed checkpoint is surely set. Fills in `run`. */
 static bool has_mark(const struct mkb_sectors *sectors, const struct survey *found,
 		     struct mkb_run *run, unsigned int mark)
 {
-	return mkb_run_find(run, sectors, &found->header) &&
-	       (found->copies & BIT_OF(run->last)) != 0 &&
+	return mkb_run_find(run, sectors, &found->header) && owns_marks(sectors, found, run) &&
 	       mkb_mark_is(sectors, run->last, mark, MKB_MARK_SET);
 }
 
@@ -98,6 +116,23 @@ static void adopt(struct mkb_journal *journal, const struct mkb_header *header,
 }
 
 /*
+ * A checkpoint that could be neither closed nor erased got two successors before anything more was
+ * spent. Whether as many sectors as those take are unreadable. With ECC, cuts alone can tear that
+ * many, but only while no checkpoint is opened.
+ */
+static bool may_hide_successors(const struct mkb_sectors *sectors, const struct survey *found,
+				const struct mkb_run *run, bool intact)
+{
+	unsigned int count = 0;
+
+	for (uint32_t rest = found->unreadable & ~found->header.retired; rest; rest &= rest - 1) {
+		count++;
+	}
+	return count >= 2U * run->length &&
+	       !(intact && mkb_mark_is(sectors, run->last, MKB_MARK_OPENED, MKB_MARK_BLANK));
+}
+
+/*
  * If the newest checkpoint in sight is closed, there is no telling how far its successors got. The
  * marks in its last sector are its own if that sector has its header, or if its state is `intact`.
  */
@@ -106,7 +141,7 @@ static bool may_be_closed(const struct mkb_sectors *sectors, const struct survey
 {
 	enum mkb_mark_value closed = MKB_MARK_UNREADABLE;
 
-	if (intact || (found->copies & BIT_OF(run->last)) != 0) {
+	if (intact || owns_marks(sectors, found, run)) {
 		/* Neither answer is harmless, so the first to be given often enough counts. */
 		uint8_t votes[MKB_MARK_UNREADABLE + 1] = {0};
 
@@ -117,7 +152,7 @@ static bool may_be_closed(const struct mkb_sectors *sectors, const struct survey
 	if (closed == MKB_MARK_UNREADABLE) {
 		return may_hide_checkpoint(found) && (found->unreadable & ~run->mask) != 0;
 	}
-	return closed == MKB_MARK_SET;
+	return closed == MKB_MARK_SET || may_hide_successors(sectors, found, run, intact);
 }
 
 /* The first mark from `mark` on that is surely blank, or else `slots`. */
@@ -158,7 +193,8 @@ static bool is_sound(const struct mkb_journal *journal, const struct mkb_sectors
 
 /*
  * A checkpoint that was never opened may have been out of sight at some mount, while the last one
- * that was opened went on spending. Returns false if that one got past all of the newest's slots.
+ * that was opened went on spending. Returns false if that one started later, or got past the
+ * newest's slots.
  */
 static bool count_predecessor(struct mkb_journal *journal, const struct mkb_sectors *sectors,
 			      struct survey *found, struct mkb_run *run)
@@ -170,6 +206,9 @@ static bool count_predecessor(struct mkb_journal *journal, const struct mkb_sect
 			return true;
 		}
 	} while (!has_mark(sectors, found, run, MKB_MARK_OPENED));
+	if (mkb_count_less(&journal->base, &found->header.base)) {
+		return false;
+	}
 	mkb_count_add(&found->header.base, count_marks(sectors, run->last, found->header.slots), 0);
 	for (; journal->used <= journal->slots; journal->used++) {
 		mkb_journal_spent(journal, &spent);
@@ -203,6 +242,9 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 	*size = (size_t)found.header.state_size;
 	adopt(journal, &found.header, &run);
 	journal->retired = found.header.retired;
+	if (found.unreadable != 0) {
+		journal->sequence += SEQUENCE_GAP;
+	}
 
 	intact = mkb_checkpoint_read(&sectors, &found.header, &run, state, &journal->laps);
 	if (may_be_closed(&sectors, &found, &run, intact)) {
@@ -248,45 +290,81 @@ static bool place(const struct mkb_journal *journal, const struct mkb_sectors *s
 	return false;
 }
 
-/*
- * In a small ring, the only room may be that of a damaged checkpoint whose header holds the count.
- * That header then goes into one new sector before its last copy is erased.
- */
-static uint32_t write_run(const struct mkb_journal *journal, const struct mkb_sectors *sectors,
-			  const struct mkb_header *header, const struct mkb_run *run,
-			  const uint8_t *state, uint32_t laps)
+/* The first position in the run whose sector is not among `avoided`, or else the run's length. */
+static unsigned int first_outside(const struct mkb_run *run, uint32_t avoided)
 {
-	struct mkb_carried_header carried = {NULL, 0};
-	struct survey found = {.seen = 0};
+	unsigned int position = 0;
 
-	if (!newest_is_intact(journal) && survey(&found, sectors) &&
-	    (found.copies & ~run->mask) == 0) {
-		carried.header = &found.header;
-		carried.place = found.copies == BIT_OF(run->sector[0]);
+	while (position < run->length && (avoided & BIT_OF(run->sector[position])) != 0) {
+		position++;
 	}
-	return mkb_checkpoint_write(sectors, header, run, state, laps, &carried);
+	return position;
 }
 
 /*
- * Erases each checkpoint outside `kept` that is not closed: with its successors out of sight, it
- * would mount. If a header stays, so that it could borrow an older state, all those go too.
+ * In a small ring, the only room may be that of the damaged checkpoint whose header holds the
+ * count. One sector then gets a placeholder for that header before the others are erased. It is not
+ * the sector with the marks: if the damage passes, a cut erase could leave a good state with too
+ * few. Nor, if there is a choice, is it the header's only copy.
+ */
+static uint32_t write_run(struct mkb_journal *journal, const struct mkb_sectors *sectors,
+			  struct mkb_header *header, const struct mkb_run *run,
+			  const uint8_t *state, uint32_t laps)
+{
+	struct mkb_placeholder placeholder = {NULL, 0};
+	struct survey found = {.seen = 0};
+
+	if (journal->needed != 0 && !newest_is_intact(journal) && survey(&found, sectors) &&
+	    ((found.copies | BIT_OF(journal->last)) & run->mask) != 0) {
+		const uint32_t only_copy = has_several(found.copies) ? 0 : found.copies;
+		uint32_t marks = 0;
+
+		if (!is_placeholder(sectors, &found.header)) {
+			marks = (found.copies | found.unreadable) & BIT_OF(journal->last);
+		}
+		/* The count is the one that was mounted: this survey may have missed a header. */
+		found.header = *header;
+		found.header.base = journal->base;
+		found.header.slots = journal->slots;
+		found.header.first = (uint8_t)(header->first + sectors->count);
+		found.header.sequence = ++journal->sequence;
+		placeholder.header = &found.header;
+		placeholder.position = first_outside(run, marks | only_copy);
+		if (placeholder.position == run->length) {
+			placeholder.position = first_outside(run, marks);
+		}
+	}
+	/* Even a failed attempt may leave a header, so it uses up its number. */
+	header->sequence = ++journal->sequence;
+	return mkb_checkpoint_write(sectors, header, run, state, laps, &placeholder);
+}
+
+/* One that fails does not stop the rest. */
+static void erase_sectors(const struct mkb_sectors *sectors, uint32_t mask)
+{
+	for (unsigned int sector = 0; sector < sectors->count; sector++) {
+		if ((mask & BIT_OF(sector)) != 0) {
+			const bool erased = mkb_sectors_erase(sectors, sector);
+
+			(void)erased;
+		}
+	}
+}
+
+/*
+ * Erases each checkpoint outside `kept` that is not closed, and each sector that could hide one.
+ * may_hide_successors() guards what stays.
  */
 static void erase_unclosed(const struct mkb_sectors *sectors, uint32_t kept, struct mkb_run *run)
 {
 	struct survey found = {.seen = kept};
-	bool stuck = false;
 
 	while (survey(&found, sectors)) {
-		if (!stuck && has_mark(sectors, &found, run, MKB_MARK_CLOSED)) {
-			continue;
-		}
-		for (unsigned int sector = 0; sector < sectors->count; sector++) {
-			if ((found.copies & BIT_OF(sector)) != 0 &&
-			    !mkb_sectors_erase(sectors, sector)) {
-				stuck = true;
-			}
+		if (!has_mark(sectors, &found, run, MKB_MARK_CLOSED)) {
+			erase_sectors(sectors, found.copies);
 		}
 	}
+	erase_sectors(sectors, found.unreadable);
 }
 
 /* Sets a mark of the newest checkpoint that should be blank, or else retires its sector. */
@@ -328,8 +406,6 @@ mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash 
 			journal->retired = 0;
 			continue;
 		}
-		/* Even a failed attempt may leave a header, so it uses up its number. */
-		header.sequence = ++journal->sequence;
 		laps = journal->laps + (run.last <= journal->last);
 		failed = write_run(journal, &sectors, &header, &run, state, laps);
 		if (failed != 0) {

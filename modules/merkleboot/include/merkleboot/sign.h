@@ -99,8 +99,9 @@ struct mkb_signer {
 	void (*unlock)(void *context);
 	/**
 	 * Optional, for a hardware counter. Raises the counter to @p used and returns 0, or returns
-	 * any other value if it is already higher or cannot be raised. Called on mounting, and
-	 * between spending an index and releasing its signature.
+	 * any other value if it is already higher or cannot be raised. Called at the end of
+	 * mounting, and between spending an index and releasing its signature. By then the count is
+	 * in flash.
 	 */
 	int (*witness)(void *context, const struct mkb_count *used);
 	/** For those three. */

@@ -16,7 +16,7 @@ extern "C" {
 
 /** The partition holds no key. */
 #define MKB_ERR_BLANK    UINT32_C(32)
-/** The partition is damaged beyond recovery, or was written for another geometry or version. */
+/** The partition is too damaged or unreadable, or was written for another geometry or version. */
 #define MKB_ERR_STATE    UINT32_C(33)
 /** Too few sectors can still be erased, written and read back. */
 #define MKB_ERR_FLASH    UINT32_C(34)

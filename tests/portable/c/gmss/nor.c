@@ -63,6 +63,11 @@ bool nor_is_erased(size_t offset, size_t size)
 	return true;
 }
 
+void nor_spoil(size_t offset, size_t size)
+{
+	set_blocks(offset, size, TORN);
+}
+
 void nor_tear(size_t offset, const uint8_t *data, size_t size, enum tear kind)
 {
 	const size_t border = random_below((uint32_t)size);

@@ -76,6 +76,8 @@ size_t nor_footprint(void);
 void nor_wipe_sector(uint32_t sector);
 void nor_scramble_sector(uint32_t sector);
 bool nor_is_erased(size_t offset, size_t size);
+/* Makes these blocks count as torn, whatever they hold. */
+void nor_spoil(size_t offset, size_t size);
 /* Moves some bits to their value in `data`, or to the erased one if that is NULL. */
 void nor_tear(size_t offset, const uint8_t *data, size_t size, enum tear kind);
 

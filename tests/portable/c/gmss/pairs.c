@@ -15,6 +15,7 @@ static struct misread {
 	bool blank;
 } misread = {NOWHERE, 0, false};
 static uint32_t failing_write = NOWHERE, cut_before_write = NOWHERE;
+static uint32_t threatened_marks;
 static uint64_t counter;
 
 static int read_badly(void *context, uint32_t offset, void *buffer, size_t size)
@@ -153,6 +154,20 @@ static void cut_before_closed_mark(void)
 	sign_on_and_hide_all_after(sequence);
 }
 
+static void successors_of_an_unclosed_checkpoint_vanish(void)
+{
+	const uint32_t sequence = cut_before_closing();
+
+	reboot();
+	sign_many(4);
+	for (uint32_t sector = 0; sector < nor.flash.sector_count; sector++) {
+		if (sequence_in(sector) > sequence) {
+			nor_wipe_sector(sector);
+		}
+	}
+	CHECK(mkb_signer_mount(&signer) == MKB_ERR_STATE);
+}
+
 /* This time the older one is right to mount, and it is the newer one that is behind. */
 static void unopened_checkpoint_comes_back(void)
 {
@@ -244,6 +259,41 @@ static void cuts_in_a_small_rings_recovery(void)
 	free(start);
 }
 
+static int erase_only_marks(void *context, uint32_t offset)
+{
+	const uint32_t marks = offset + nor.flash.sector_size - (CLOSED + 1) * MARK_SIZE;
+
+	if (marks != threatened_marks) {
+		return nor.flash.erase(context, offset);
+	}
+	memset(nor.bytes + marks, nor.flash.erased_value, 16 * MARK_SIZE);
+	longjmp(nor.blackout, 1);
+}
+
+static void try_to_mount(void)
+{
+	const mkb_result result = mkb_signer_mount(&signer);
+
+	CHECK(result == MKB_OK || result == MKB_ERR_FLASH);
+}
+
+/*
+ * A checkpoint that only seems damaged is overwritten, and a cut erase clears nothing but its
+ * marks. Argument: which of its sectors is unreadable meanwhile, counted from the last.
+ */
+static void cut_erase_clears_the_marks(void)
+{
+	start_at(21);
+	threatened_marks = mark_offset(0);
+	nor.faults[signer.journal.last - argument(0)] = READ_FAILS;
+	signer.flash.erase = erase_only_marks;
+	cut(try_to_mount, 1000000, BEFORE);
+	signer.flash.erase = nor.flash.erase;
+	memset(nor.faults, 0, sizeof(nor.faults));
+	reboot();
+	CHECK(used() >= 21 && sign());
+}
+
 /* Argument: how many of the mount's reads of a blank mark fail, or -1 for all. */
 static void witness_and_unreadable_mark(void)
 {
@@ -326,12 +376,14 @@ const struct scenario scenarios[] = {
 	{"closed-mark-has-a-flipped-bit", closed_mark_has_a_flipped_bit},
 	{"unclosed-sector-cannot-be-erased", unclosed_sector_cannot_be_erased},
 	{"cut-before-closed-mark", cut_before_closed_mark},
+	{"successors-vanish", successors_of_an_unclosed_checkpoint_vanish},
 	{"unopened-checkpoint-comes-back", unopened_checkpoint_comes_back},
 	{"stored-unclosed-checkpoint", stored_unclosed_checkpoint},
 	{"last-mark-reads-blank", last_mark_reads_blank},
 	{"last-mark-reads-blank-before-a-save", last_mark_reads_blank_before_a_save},
 	{"damaged-state-in-a-small-ring", damaged_state_in_a_small_ring},
 	{"cuts-in-a-small-rings-recovery", cuts_in_a_small_rings_recovery},
+	{"cut-erase-clears-the-marks", cut_erase_clears_the_marks},
 	{"witness-and-unreadable-mark", witness_and_unreadable_mark},
 	{"witness-and-weak-mark", witness_and_weak_mark},
 	{"counter-is-ahead", counter_is_ahead},

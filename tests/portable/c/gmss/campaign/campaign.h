@@ -71,7 +71,7 @@ extern struct injection {
 struct mkb_flash faulty_flash(void);
 int faulty_witness(void *context, const struct mkb_count *used);
 /* Offers each fault that happens between two calls. */
-void damage_flash(bool before_mount);
+void damage_flash(void);
 
 /* gmss.c or mss.c */
 

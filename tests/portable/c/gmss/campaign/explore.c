@@ -184,7 +184,7 @@ static void run_step(size_t step)
 		memset(world.outage, 0, sizeof(world.outage));
 		return;
 	}
-	damage_flash(step % 2 == 0);
+	damage_flash();
 	call(step % 2 == 0 ? subject_mount : letter == 's' ? subject_sign : subject_prepare);
 }
 
@@ -192,7 +192,7 @@ static void report_first(enum outcome outcome)
 {
 	static bool reported[MAX_FAULTS + 1][OUTCOMES];
 
-	if (!reported[traced][outcome] || getenv("CAMPAIGN_TRACE_ALL")) {
+	if (!reported[traced][outcome]) {
 		reported[traced][outcome] = true;
 		fprintf(stderr, "%s:", outcome_names[outcome]);
 		for (int i = 0; i < traced; i++) {

@@ -20,6 +20,9 @@ enum refuses {
 enum effect {
 	NO_BITS = TEARS,
 	ALL_BITS,
+	/* The worst that an erase can do, and chance would hardly find: it reaches only these. */
+	SPENDING_MARKS,
+	ALL_MARKS,
 };
 
 enum report {
@@ -45,9 +48,13 @@ static const struct change_fault {
 	{"fails-done", ALL_BITS, FAILURE},
 	{"ignored", NO_BITS, SUCCESS},
 	{"half-ignored", HALF_OF_THE_BITS, SUCCESS},
-	/* Last, because only an erase can do it. */
 	{"cut-noise", NOISE, BLACKOUT},
+	{"cut-spending-marks", SPENDING_MARKS, BLACKOUT},
+	{"cut-all-marks", ALL_MARKS, BLACKOUT},
 };
+
+/* The last of those can happen only to an erase. */
+#define ERASE_ONLY 3U
 
 struct injection injection;
 
@@ -110,6 +117,17 @@ static int faulty_read(void *context, uint32_t offset, void *buffer, size_t size
 	return error;
 }
 
+static uint32_t mark_size(void)
+{
+	return nor.flash.write_size > 4 ? nor.flash.write_size : 4;
+}
+
+/* Where the marks would be in the sector that starts here. */
+static uint32_t marks_of(uint32_t start)
+{
+	return start + nor.flash.sector_size - MKB_MARKS * mark_size();
+}
+
 /* Writes `data`, or erases if that is NULL. */
 static int change(uint32_t offset, const uint8_t *data, size_t size)
 {
@@ -119,7 +137,7 @@ static int change(uint32_t offset, const uint8_t *data, size_t size)
 		return -1;
 	}
 	if (!data || can_fail(&next_write, offset, size)) {
-		for (size_t i = 0; i < COUNT(change_faults) - (data != NULL); i++) {
+		for (size_t i = 0; i < COUNT(change_faults) - (data ? ERASE_ONLY : 0); i++) {
 			if (strikes(change_faults[i].report == BLACKOUT ? CUT : BAD_WRITE,
 				    change_faults[i].name, offset)) {
 				fault = change_faults[i];
@@ -138,6 +156,10 @@ static int change(uint32_t offset, const uint8_t *data, size_t size)
 	if (fault.effect == ALL_BITS) {
 		CHECK(0 == (data ? nor.flash.write(&nor, offset, data, size)
 				 : nor.flash.erase(&nor, offset)));
+	} else if (fault.effect == SPENDING_MARKS || fault.effect == ALL_MARKS) {
+		nor_spoil(offset, size);
+		memset(nor.bytes + marks_of(offset), nor.flash.erased_value,
+		       mark_size() * (fault.effect == ALL_MARKS ? MKB_MARKS : MKB_MAX_SLOTS));
 	} else if (fault.effect != NO_BITS) {
 		seed_fault(offset);
 		nor_tear(offset, data, size, (enum tear)fault.effect);
@@ -201,8 +223,7 @@ static void flip(const char *name, uint32_t offset)
 static void flip_bits(uint32_t sector)
 {
 	const uint32_t start = sector * nor.flash.sector_size;
-	const uint32_t mark = nor.flash.write_size > 4 ? nor.flash.write_size : 4;
-	const uint32_t marks = start + nor.flash.sector_size - MKB_MARKS * mark;
+	const uint32_t mark = mark_size(), marks = marks_of(start);
 
 	flip("flip-header", start + 7);
 	flip("flip-state", start + MKB_HEADER_SIZE + 40);
@@ -240,7 +261,7 @@ static void interrupt(const char *name, uint32_t first, uint32_t length, uint8_t
 	}
 }
 
-void damage_flash(bool before_mount)
+void damage_flash(void)
 {
 	const uint32_t count = nor.flash.sector_count;
 
@@ -249,8 +270,7 @@ void damage_flash(bool before_mount)
 		flip_bits(sector);
 		lose(sector);
 		interrupt("read-only-outage", sector, 1, CHANGES);
-		/* Only a mount reads more than one checkpoint. */
-		for (uint32_t length = 1; length < (before_mount ? count : 2); length++) {
+		for (uint32_t length = 1; length < count; length++) {
 			interrupt("unreadable-outage", sector, length, READS);
 			interrupt("whole-outage", sector, length, READS | CHANGES);
 		}
