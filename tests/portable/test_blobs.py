@@ -50,6 +50,8 @@ def test_limit_survives_splits_and_advances(cli):
         cli("advance", "-k", key, "--to", index)
         assert release(cli, key, f"{key}.bin") == index
         cli.refuses("--images-only", *BLOB, key)
+        assert merkleboot.key_status(key)["images_only"] is True
+    assert merkleboot.key_status("key")["images_only"] is False
 
 
 def test_images_only_key_does_not_move_to_a_device(cli):

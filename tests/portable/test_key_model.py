@@ -361,7 +361,7 @@ def spend_two(update, purpose, index, *rest, real=Update.commit):
 
 
 # What each shows as, and the changes that make it.
-PLANTED = {
+INJECTED = {
     "any journal is played": (
         "is damaged|signed twice|two places|indices lost|another key",
         (journal, "stray", lambda *_: None),
@@ -378,9 +378,9 @@ PLANTED = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", PLANTED)
-def test_a_planted_fault_is_found(live, monkeypatch, fault):
-    symptom, *changes = PLANTED[fault]
+@pytest.mark.parametrize("fault", INJECTED)
+def test_an_injected_fault_is_found(live, monkeypatch, fault):
+    symptom, *changes = INJECTED[fault]
     for change in changes:
         monkeypatch.setattr(*change)
     # Hypothesis reports a race that it cannot repeat as an error of its own.

@@ -13,9 +13,10 @@ from signer_rig import geometry
 
 from lab import ROOT
 from merkleboot import _native
-from merkleboot.device.gmss_cost import Flash, Shape, count_chains, node_bytes
+from merkleboot.device.gmss_cost import Flash, Shape, node_bytes
 from merkleboot.device.gmss_search import Bounds, Search
 from merkleboot.schemes import keytypes
+from merkleboot.schemes.lms import count_chains
 
 pytest_plugins = ["signer_rig"]
 

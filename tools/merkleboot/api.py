@@ -1,24 +1,31 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The library: each command as a function. See docs/python-api.md."""
+"""Each command as a function, which is all that the command line calls.
+
+The names that the package exports are the library: see docs/python-api.md. The rest are internal.
+"""
 
 import math
 import operator
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Literal, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
-from .device import provisioning
+import click
+
+from .device import attest as attestation
+from .device import gmss_cost, gmss_search, parameters, provisioning
 from .errors import MerklebootError, UsageError
 from .image import imgtool_bridge
 from .keystore import handover, keygen, ranges, status
 from .keystore.keyfile import LogEntry
 from .keystore.status import KeyStatus
+from .plumbing import files
 from .plumbing.passphrase import Passphrase
-from .schemes import keytypes
-from .signers import keys
-from .signers.signer import DEFAULT_EFFORT, MAX_EFFORT
+from .schemes import gmss, keytypes
+from .signers import keys, signer
 from .signing import blobs, describe, images, releases, verification
 from .signing.describe import ImageInfo
 from .signing.releases import Audit
@@ -28,6 +35,33 @@ Files = File | Sequence[File]
 Encoding = Literal["pem", "raw", "lang-c", "json"]
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# What the command line needs to declare its options and print its results.
+DEFAULT_EFFORT = signer.DEFAULT_EFFORT
+MAX_EFFORT = signer.MAX_EFFORT
+MAX_GMSS_BITS = gmss.MAX_BITS
+GMSS_NAME_RULE = gmss.NAME_RULE
+ANY_RAM = parameters.ANY_RAM
+COST_NAMES = gmss_cost.Cost._fields
+IMGTOOL_NUMBER = imgtool_bridge.SIGN_OPTIONS["slot_size"].type
+Bounds = gmss_search.Bounds
+Flash = gmss_cost.Flash
+imgtool_sign_options = imgtool_bridge.optional_sign_options
+signing_types = keytypes.signing_types
+is_key_file = keys.is_key_file
+
+
+@dataclass(frozen=True)
+class ParsedOptions:
+    """In place of imgtool's words: a command that has imgtool_sign_options(), and parsed them."""
+
+    context: click.Context
+
+
+def _imgtool_options(given: Sequence[str] | ParsedOptions) -> imgtool_bridge.Options:
+    if isinstance(given, ParsedOptions):
+        return imgtool_bridge.given_options(given.context)
+    return imgtool_bridge.parse_options(given)
 
 
 def _paths(given: Files) -> list[Path]:
@@ -83,12 +117,19 @@ def public_key(key: File, encoding: Encoding = "pem") -> bytes:
 
 
 @_own_errors
+def write_public_key(key: Path, target: Path, encoding: Encoding) -> None:
+    data = public_key(key, encoding)
+    files.check_output(target, keep=[key])
+    files.write(target, data)
+
+
+@_own_errors
 def sign_image(
     key_files: Files,
     source: File,
     target: File,
     *,
-    imgtool_options: Sequence[str] = (),
+    imgtool_options: Sequence[str] | ParsedOptions = (),
     effort: int = DEFAULT_EFFORT,
     max_size: int | None = None,
     after: Files = (),
@@ -104,7 +145,7 @@ def sign_image(
         Path(target),
         _paths(key_files),
         effort,
-        imgtool_bridge.parse_options(imgtool_options),
+        _imgtool_options(imgtool_options),
         max_size,
         _paths(revoke),
         _paths(after),
@@ -193,3 +234,18 @@ def provision(
 def audit(folders: Files) -> Audit:
     """Look for leaves that signed twice. Finding some is no error: see the "repeats"."""
     return releases.audit(_paths(folders))
+
+
+def gmss_types(
+    bounds: Bounds, flash: Flash, *, hash_size: int, standard: bool, count: int
+) -> list[dict[str, Any]]:
+    """List the GMSS types with the smallest signatures, and what each costs."""
+    return parameters.smallest_types(bounds, flash, hash_size, standard, count)
+
+
+@_own_errors
+def attest(
+    key: Path, port: str, *, baud: int, timeout: int, image: Path | None, history: Path | None
+) -> attestation.Attestation:
+    """Have a device sign a fresh nonce and its image's digest, and check that the index is new."""
+    return attestation.attest(key, port, baud, timeout, image, history)

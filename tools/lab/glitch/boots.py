@@ -11,7 +11,8 @@ from random import Random
 
 from merkleboot.image.mcuboot import MAGIC, TLV_KEYHASH, TLV_SHA256, Image, Tlv
 from merkleboot.schemes import keytypes
-from merkleboot.schemes.keytypes import HSS, Scheme
+from merkleboot.schemes.lms import HSS
+from merkleboot.schemes.scheme import Scheme
 
 from .. import firmware
 from ..firmware import SLOT_ADDRESS, SLOT_SIZE

@@ -10,9 +10,9 @@ from functools import cache
 from random import Random
 
 from merkleboot import _native
-from merkleboot.schemes.keytypes import KeyType
 from merkleboot.schemes.lms import ID_SIZE, LmsSigner
 from merkleboot.schemes.publickey import PublicKey
+from merkleboot.schemes.scheme import KeyType
 from merkleboot.schemes.slh_dsa import SlhDsaSigner
 from merkleboot.schemes.trees import Tree
 from merkleboot.schemes.xmss import XmssSigner

@@ -10,10 +10,7 @@ import click
 
 from .. import api
 from ..errors import MerklebootError, UsageError
-from ..image import imgtool_bridge
 from ..plumbing import repeated_options
-from ..signers import signer
-from ..signing import images
 from . import device, keys, terminal
 from .common import (
     NUMBER,
@@ -54,8 +51,8 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 @several_keys()
 @click.option(
     "--effort",
-    type=click.IntRange(0, signer.MAX_EFFORT),
-    default=signer.DEFAULT_EFFORT,
+    type=click.IntRange(0, api.MAX_EFFORT),
+    default=api.DEFAULT_EFFORT,
     show_default=True,
     metavar="BITS",
     help="Try 2^BITS ways to sign and keep the one that verifies fastest; 0 for a plain signature.",
@@ -90,13 +87,20 @@ def sign(
 
     Intel HEX is read under any name, and written where the name ends in .hex, .ihex or .ihx.
     """
-    options = imgtool_bridge.given_options(click.get_current_context())
-    images.sign_image(
-        infile, outfile, key_paths, effort, options, max_size, revoke, after, ask_any_passphrase
+    api.sign_image(
+        key_paths,
+        infile,
+        outfile,
+        imgtool_options=api.ParsedOptions(click.get_current_context()),
+        effort=effort,
+        max_size=max_size,
+        after=after,
+        revoke=revoke,
+        passphrase=ask_any_passphrase,
     )
 
 
-sign.params += imgtool_bridge.optional_sign_options()
+sign.params += api.imgtool_sign_options()
 
 
 @merkleboot.command()

@@ -12,15 +12,14 @@ from typing import Any
 
 import click
 
+from .. import api
 from ..errors import PassphraseError
-from ..image import imgtool_bridge
-from ..plumbing import files
 from . import terminal
 
 PASSPHRASE_VARIABLE = "MERKLEBOOT_PASSPHRASE"
 
 # In any base, as imgtool reads it.
-NUMBER = imgtool_bridge.SIGN_OPTIONS["slot_size"].type
+NUMBER = api.IMGTOOL_NUMBER
 # Unreadable files are refusals, so click is not to check them as matters of usage.
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -71,8 +70,7 @@ def ask_any_passphrase(key: Path) -> str:
     try:
         return ask_passphrase(key)
     except PassphraseError:
-        is_classical = not (key.is_file() and files.is_database(key))
-        if is_classical and sys.stdin and (line := sys.stdin.readline()):
+        if not api.is_key_file(key) and sys.stdin and (line := sys.stdin.readline()):
             return str(line).removesuffix("\n")
         raise
 

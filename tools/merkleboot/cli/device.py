@@ -9,19 +9,8 @@ from typing import Any
 
 import click
 
-from ..device import attest_link
-from ..device.attest import attest as run_attestation
-from ..device.attest_history import History
-from ..device.gmss_cost import Cost, Flash
-from ..device.gmss_search import Bounds, Search
-from ..errors import MerklebootError, UsageError
-from ..image.mcuboot import Image
-from ..schemes.keytypes import HSS, LMS, MAX_GMSS_BITS
-from ..signers import keys
+from .. import api
 from .common import NUMBER, PATH, json_flag, one_key, report
-
-# More than any type needs.
-ANY_RAM = 1 << 20
 
 
 def _positive(_context: click.Context, _option: click.Parameter, value: float) -> float:
@@ -41,7 +30,7 @@ bytes_option = partial(
 @click.command()
 @click.option(
     "--capacity",
-    type=click.IntRange(1, MAX_GMSS_BITS),
+    type=click.IntRange(1, api.MAX_GMSS_BITS),
     required=True,
     metavar="BITS",
     help="At least 2^BITS signatures.",
@@ -50,7 +39,7 @@ bytes_option = partial(
 @blocks_option("--max-sign", help="Bound on the dearest signature, with its offline step.")
 @blocks_option("--max-verify", help="Bound on verifying an average signature.")
 @bytes_option(
-    "--max-ram", default=str(ANY_RAM), show_default=False, help="Bound on the key's state."
+    "--max-ram", default=str(api.ANY_RAM), show_default=False, help="Bound on the key's state."
 )
 @click.option("--hash-size", type=click.Choice(["32", "24"]), default="32", show_default=True)
 @click.option("--standard", is_flag=True, help="Only types that every HSS verifier knows.")
@@ -84,30 +73,18 @@ def params(
     as_json: bool,
 ) -> None:
     """List the GMSS types with the smallest signatures. Work is counted in SHA-256 blocks."""
-    flash = Flash(flash_size, sector_size, int(write_size), endurance)
-    if flash_size % sector_size or sector_size % max(4, flash.write_size) or flash_size >> 32:
-        raise UsageError(
-            "--flash-size must be below 4 GiB and a multiple of --sector-size,"
-            " and that a multiple of 4 and of --write-size"
-        )
-    bounds = Bounds(capacity, max_keygen, max_sign, max_verify, min(max_ram, ANY_RAM))
-    shapes = Search(int(hash_size), standard).smallest(bounds, count)
-    if not shapes:
-        raise MerklebootError(f"no GMSS type has 2^{capacity} signatures within these bounds")
-    rows = [
-        {
-            "type": shape.name,
-            "capacity_bits": shape.bits,
-            **{name: math.ceil(value) for name, value in shape.cost._asdict().items()},
-            "flash_life": flash.life(shape),
-        }
-        for shape in shapes
-    ]
+    rows = api.gmss_types(
+        api.Bounds(capacity, max_keygen, max_sign, max_verify, max_ram),
+        api.Flash(flash_size, sector_size, int(write_size), endurance),
+        hash_size=int(hash_size),
+        standard=standard,
+        count=count,
+    )
     click.echo(json.dumps(rows, indent=2) if as_json else _table(rows))
 
 
 def _table(rows: list[dict[str, Any]]) -> str:
-    table = [["type", "capacity", *Cost._fields, "flash life"]]
+    table = [["type", "capacity", *api.COST_NAMES, "flash life"]]
     for name, bits, *costs, life in map(dict.values, rows):
         numbers = (f"{cost:,}" for cost in costs)
         table.append([name, f"2^{bits}", *numbers, f"{life:,}" if life else "does not fit"])
@@ -115,13 +92,6 @@ def _table(rows: list[dict[str, Any]]) -> str:
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, others)]) for name, *cells in table
     )
-
-
-def _digest_of(path: Path) -> bytes:
-    image = Image.read(path)
-    if not image.is_sha256 or image.stated_digest is None:
-        raise MerklebootError(f"{path}: not a SHA-256 image")
-    return image.stated_digest
 
 
 @click.command()
@@ -154,15 +124,7 @@ def attest(
     as_json: bool,
 ) -> None:
     """Have a device sign a fresh nonce and its image's digest, and check that the index is new."""
-    public = keys.load_public(key)
-    if public.type.scheme not in (HSS, LMS):
-        raise MerklebootError(f"{key}: {public.type.name} is not a GMSS key")
-    expected = _digest_of(image) if image else None
-    seen = History(history, public)
-    with attest_link.opened(port, baud, timeout) as link:
-        answer = run_attestation(link, public, seen)
-    if expected is not None and answer.digest != expected:
-        raise MerklebootError(f"the device runs image {answer.digest.hex()}, not {image}")
+    answer = api.attest(key, port, baud=baud, timeout=timeout, image=image, history=history)
     report({"index": answer.index, "digest": answer.digest.hex()}, as_json)
 
 

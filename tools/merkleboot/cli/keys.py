@@ -2,6 +2,7 @@
 """The commands that look after keys."""
 
 import json
+import sys
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -10,8 +11,7 @@ import click
 
 from .. import api
 from ..errors import MerklebootError
-from ..plumbing import files
-from ..schemes import keytypes
+from . import terminal
 from .common import (
     NUMBER,
     PASSPHRASE_VARIABLE,
@@ -24,15 +24,13 @@ from .common import (
 )
 
 
-@click.command(epilog=f"Those of GMSS are examples of {keytypes.GMSS_RULE}.")
+@click.command(epilog=f"Those of GMSS are examples of {api.GMSS_NAME_RULE}.")
 def types() -> None:
     """List the key types that keygen makes."""
-    examples = map(keytypes.by_name, keytypes.GMSS_EXAMPLES)
-    for key_type in (*keytypes.KEY_TYPES.values(), *examples):
-        if key_type.can_sign:
-            capacity = f"2^{key_type.capacity.bit_length() - 1}"
-            size = key_type.signature_size
-            click.echo(f"{key_type.name:<28} {capacity:>4} signatures of {size:>5} bytes")
+    for key_type in api.signing_types():
+        capacity = f"2^{key_type.capacity.bit_length() - 1}"
+        size = key_type.signature_size
+        click.echo(f"{key_type.name:<28} {capacity:>4} signatures of {size:>5} bytes")
 
 
 @click.command()
@@ -68,12 +66,10 @@ def keygen(key: Path, type_name: str, encrypted: bool, images_only: bool) -> Non
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Default: standard output.")
 def getpub(key: Path, encoding: api.Encoding, output: Path | None) -> None:
     """Write the public key."""
-    data = api.public_key(key, encoding)
     if output is None:
-        click.echo(data, nl=False)
+        click.echo(api.public_key(key, encoding), nl=False)
     else:
-        files.check_output(output, keep=[key])
-        files.write(output, data)
+        api.write_public_key(key, output, encoding)
 
 
 @click.command()
@@ -152,7 +148,7 @@ def provision(key: Path, outfile: Path, **partition: int) -> None:
 
 def _show_range(key: Path) -> None:
     now = api.key_status(key)
-    name = click.format_filename(key)
+    name = terminal.printable(str(key), sys.stdout)
     click.echo(f"{name}: {now['remaining']} signatures left, from index {now['next_index']}")
 
 

@@ -1,14 +1,23 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The host's end of an attestation, in the two rounds of the GMSS paper's section 3.2."""
+"""The host's end of an attestation.
+
+Its two rounds are those of Buchmann et al., "Merkle Signatures with Virtually Unlimited Signature
+Capacity", section 3.2.
+"""
 
 import secrets
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 
 from .. import _native
 from ..errors import InvalidSignatureError, MerklebootError
-from ..schemes.keytypes import HSS, ONE_TIME_TYPES, TREE_TYPES
+from ..image.mcuboot import Image
+from ..schemes import gmss
+from ..schemes.lms import HSS, ONE_TIME_TYPES, TREE_TYPES, split_hss
 from ..schemes.publickey import PublicKey
+from ..signers import keys
+from . import attest_link
 from .attest_history import History
 from .attest_link import Link
 
@@ -42,35 +51,27 @@ def _verifies(lms_key: bytes, message: bytes, signature: bytes) -> bool:
     return _native.verify(key, message, _words(0) + signature) == _native.OK
 
 
-def _shape(lms_key: bytes) -> tuple[int, int, int] | None:
-    """Return n, the height and the size of a signature."""
-    tree, one_time = struct.unpack_from(">II", lms_key)
+def _verify_upper(hss_key: bytes, data: bytes) -> _Upper | None:
+    count, key = int.from_bytes(hss_key[:4], "big") - 1, hss_key[4:]
+    parsed = split_hss(data) if data.startswith(_words(count)) else None
+    if parsed is None or parsed[1]:
+        return None
+    index, leaf = 0, None
+    for level in parsed[0]:
+        below = level.signed_key
+        if len(below) != len(key) or not _verifies(key, below, level.signature):
+            return None
+        index = index << level.height | level.leaf
+        leaf, key = _native.gmss_upper_leaf(key, level.signature + below), below
+    tree, one_time = struct.unpack_from(">II", key)
     if tree not in TREE_TYPES or one_time not in ONE_TIME_TYPES:
         return None
     n, height = TREE_TYPES[tree]
-    return n, height, ONE_TIME_TYPES[one_time].signature_size(height)
+    # A key of one layer has no upper leaf, and takes any.
+    return _Upper(leaf or bytes(n), key, index << height)
 
 
-def _verify_upper(hss_key: bytes, data: bytes) -> _Upper | None:
-    links, key = int.from_bytes(hss_key[:4], "big") - 1, hss_key[4:]
-    if not data.startswith(_words(links)):
-        return None
-    data, index, leaf = data[4:], 0, None
-    while shape := _shape(key):
-        n, height, size = shape
-        index <<= height
-        if links == 0:
-            # A key of one layer has no upper leaf, and takes any.
-            return None if data else _Upper(leaf or bytes(n), key, index)
-        link, data = data[: size + len(key)], data[size + len(key) :]
-        if len(link) != size + len(key) or not _verifies(key, link[size:], link[:size]):
-            break
-        index += int.from_bytes(link[:4], "big")
-        leaf, key, links = _native.gmss_upper_leaf(key, link), link[size:], links - 1
-    return None
-
-
-def attest(link: Link, key: PublicKey, history: History) -> Attestation:
+def _exchange(link: Link, key: PublicKey, history: History) -> Attestation:
     """Nothing is spent unless all that the device can show beforehand is in order."""
     hss_key = (_words(1) if key.type.scheme.framed_as_hss else b"") + key.raw
     highest = history.highest()
@@ -96,3 +97,25 @@ def attest(link: Link, key: PublicKey, history: History) -> Attestation:
     index = upper.index + int.from_bytes(lower[:4], "big")
     history.add(index)
     return Attestation(index, offer["digest"])
+
+
+def _digest_of(path: Path) -> bytes:
+    image = Image.read(path)
+    if not image.is_sha256 or image.stated_digest is None:
+        raise MerklebootError(f"{path}: not a SHA-256 image")
+    return image.stated_digest
+
+
+def attest(
+    key: Path, port: str, baud: int, timeout: int, image: Path | None, history: Path | None
+) -> Attestation:
+    public = keys.load_public(key)
+    if not gmss.may_be_gmss(public):
+        raise MerklebootError(f"{key}: {public.type.name} is not a GMSS key")
+    expected = _digest_of(image) if image else None
+    seen = History(history, public)
+    with attest_link.opened(port, baud, timeout) as link:
+        answer = _exchange(link, public, seen)
+    if expected is not None and answer.digest != expected:
+        raise MerklebootError(f"the device runs image {answer.digest.hex()}, not {image}")
+    return answer

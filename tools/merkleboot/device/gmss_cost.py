@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
-"""What a GMSS type costs in the C signer: the paper's Lemmas 1 to 8, for our instance.
+"""What a GMSS type costs in the C signer.
 
-Sizes are exact. Work is an estimate, in SHA-256 blocks, for an average message of one block.
+It follows Lemmas 1 to 8 of Buchmann et al., "Merkle Signatures with Virtually Unlimited Signature
+Capacity". Sizes are exact. Work is an estimate, in SHA-256 blocks, for an average message of one
+block.
 """
 
 import math
@@ -9,6 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
+
+from ..schemes.lms import count_chains
 
 STATE_HEAD_SIZE = 101
 # Of a layer's half-finished chains and hash.
@@ -29,12 +33,6 @@ class Cost(NamedTuple):
     sign: float
     verify: float
     ram: int
-
-
-def count_chains(n: int, w: int, checksum_from: int | None = None) -> int:
-    """The checksum adds up each digit's distance from 2^w - 1, or in the paper from 2^w."""
-    digits = math.ceil(8 * n / w)
-    return digits + math.ceil((digits * (checksum_from or 2**w - 1)).bit_length() / w)
 
 
 def node_bytes(n: int, layers: Iterable[tuple[int, int]]) -> int:

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The paper's section 3.1: the GMSS types with the smallest signatures, within bounds.
+"""The GMSS types with the smallest signatures, within bounds.
+
+Buchmann et al., "Merkle Signatures with Virtually Unlimited Signature Capacity", section 3.1.
 
 A signature's size and the cost of verifying it depend only on the layers' widths, in any order,
 and on their total height. So the sets of widths are taken by size, and for each a search with
@@ -12,7 +14,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement
 
-from ..schemes.keytypes import MAX_GMSS_BITS, MAX_LEVELS
+from ..schemes import gmss
+from ..schemes.lms import MAX_LEVELS
 from .gmss_cost import LEVELS_SIZE, PARENT, STATE_HEAD_SIZE, Shape, layer_cost
 
 MAX_HEIGHT = 20
@@ -59,7 +62,7 @@ class Search:
         found: list[Shape] = []
         for without_paths, widths in candidates:
             most = min(
-                MAX_GMSS_BITS, (bounds.verify - sum(map(verify.__getitem__, widths))) / PARENT
+                gmss.MAX_BITS, (bounds.verify - sum(map(verify.__getitem__, widths))) / PARENT
             )
             if len(found) == count:
                 room = (found[-1].cost.signature - 1 - without_paths) // self._n

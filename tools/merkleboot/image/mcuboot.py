@@ -163,13 +163,13 @@ class Image:
                 f"{self.name}: the body is encrypted, so its digest cannot be checked;"
                 " 'sign --encrypt --clear' makes a twin with the same signature, to verify"
             )
-        self._judge(_native.authenticate(self.to_bytes(), self.digest))
+        self._is_authentic(_native.authenticate(self.to_bytes(), self.digest))
 
     def is_signed_by(self, key: PublicKey) -> bool:
         """Apply the bootloader's policy to an image that has passed check()."""
-        return self._judge(_native.authenticate(self.to_bytes(), self.digest, key.handle))
+        return self._is_authentic(_native.authenticate(self.to_bytes(), self.digest, key.handle))
 
-    def _judge(self, result: int) -> bool:
+    def _is_authentic(self, result: int) -> bool:
         if result not in (_native.OK, _native.UNSIGNED):
             raise InvalidSignatureError(f"{self.name}: {_native.result_text(result)}")
         return result == _native.OK

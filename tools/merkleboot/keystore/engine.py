@@ -2,12 +2,11 @@
 """What differs between a key that caches its trees and one that keeps a moving state."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
-from ..schemes.keytypes import XMSS, XMSSMT, KeyType
-from ..schemes.lms import LmsSigner
 from ..schemes.publickey import PublicKey
-from ..schemes.trees import Signer, Tree
-from ..schemes.xmss import XmssSigner
+from ..schemes.scheme import KeyType
+from ..schemes.trees import Tree, TreeSigner
 from . import layers
 from .keyfile import KeyFile, Purpose, Update
 from .treestore import TreeStore
@@ -18,9 +17,24 @@ class Engine(ABC):
 
     # Whether effort buys a cheaper verification.
     searches: bool
+    # Why the key's indices cannot be divided between two files, if they cannot.
+    objection_to_split: str | None = None
 
     def __init__(self, key: KeyFile) -> None:
         self.key = key
+
+    @classmethod
+    def skipper(cls, key: KeyFile) -> Callable[[Update, Purpose, int], None]:
+        """Return what moves a stateful key to an index, or beyond it where that is not safe.
+
+        This asks for the passphrase only if moving needs it.
+        """
+
+        def skip(update: Update, purpose: Purpose, index: int) -> None:
+            restart = layers.safe_restart(key, update.trees, index)
+            update.commit(purpose, min(restart, key.row.end_index))
+
+        return skip
 
     @staticmethod
     @abstractmethod
@@ -36,8 +50,10 @@ class Engine(ABC):
         """Durably spend the next index, and return it with its signature, not yet verified."""
 
 
-def signer_class(key_type: KeyType) -> type[Signer]:
-    return XmssSigner if key_type.scheme in (XMSS, XMSSMT) else LmsSigner
+def _signer_class(key_type: KeyType) -> type[TreeSigner]:
+    signer = key_type.scheme.signer
+    assert signer is not None and issubclass(signer, TreeSigner)
+    return signer
 
 
 class TreeEngine(Engine):
@@ -45,11 +61,11 @@ class TreeEngine(Engine):
 
     def __init__(self, key: KeyFile) -> None:
         super().__init__(key)
-        self._signer = signer_class(key.public.type)(key.public, key.secret)
+        self._signer = _signer_class(key.public.type)(key.public, key.secret)
 
     @staticmethod
     def generate(key_type: KeyType, store: TreeStore) -> tuple[PublicKey, bytes]:
-        signer = signer_class(key_type).fresh(key_type)
+        signer = _signer_class(key_type).fresh(key_type)
         rows = signer.build_rows(Tree.top(key_type))
         store.add(Tree.top(key_type), rows)
         layers.build_first_trees(signer, store)

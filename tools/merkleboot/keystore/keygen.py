@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..plumbing import files
 from ..plumbing.passphrase import Passphrase
-from ..schemes.keytypes import KeyType
+from ..schemes.scheme import KeyType
 from . import keyformat
 from .engines import engine_class
 from .keyformat import KeyRow

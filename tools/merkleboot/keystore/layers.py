@@ -9,9 +9,8 @@ next_path().
 
 import sqlite3
 
-from ..schemes.keytypes import KeyType
-from ..schemes.trees import Signer, Tree
-from ..schemes.xmss import XmssSigner
+from ..schemes.scheme import KeyType
+from ..schemes.trees import LayeredSigner, Tree, TreeSigner
 from .keyfile import KeyFile, Update
 from .treestore import TreeStore
 
@@ -33,8 +32,8 @@ def _first_unsigned(key: KeyFile, update: Update) -> Tree | None:
     return None
 
 
-def _link(signer: Signer, store: TreeStore, tree: Tree) -> None:
-    assert isinstance(signer, XmssSigner)
+def _link(signer: TreeSigner, store: TreeStore, tree: Tree) -> None:
+    assert isinstance(signer, LayeredSigner)
     key_type = signer.public.type
     parent, leaf = Tree.on_path(key_type, tree.indices(key_type).start, tree.layer + 1)
     path = store.path(parent, leaf)
@@ -44,14 +43,14 @@ def _link(signer: Signer, store: TreeStore, tree: Tree) -> None:
     store.add_link(tree, signature + path)
 
 
-def build_first_trees(signer: Signer, store: TreeStore) -> None:
+def build_first_trees(signer: TreeSigner, store: TreeStore) -> None:
     """Give a new key, which nobody else can see yet, the trees under its first leaf."""
     for tree in _lower_trees(signer.public.type, 0):
         store.add(tree, signer.build_rows(tree))
         _link(signer, store, tree)
 
 
-def prepare(key: KeyFile, signer: Signer) -> None:
+def prepare(key: KeyFile, signer: TreeSigner) -> None:
     """See that every tree under the key's next leaf is stored and signed."""
     while True:
         with key.locked() as update:
@@ -70,7 +69,7 @@ def prepare(key: KeyFile, signer: Signer) -> None:
                 update.commit_in_place()
 
 
-def next_path(key: KeyFile, signer: Signer, update: Update) -> bytes | None:
+def next_path(key: KeyFile, signer: TreeSigner, update: Update) -> bytes | None:
     """Return the next leaf's path and the links above it, or None if prepare() is due."""
     key_type, index, store = key.public.type, key.row.next_index, update.trees
     if signer.public_with_root(store.root(Tree.top(key_type))) != key.public:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import MerklebootError, UsageError
 from ..image import signatures
-from . import handover, keyformat, layers
-from .gmss_engine import GmssEngine
+from . import handover, keyformat
+from .engines import engine_class
 from .keyfile import KeyFile, Purpose
 
 
@@ -33,16 +33,14 @@ def advance(key: KeyFile, to: int, after: Sequence[Path]) -> None:
                 )
             to = max(to, signature.index + 1)
 
-    engine = GmssEngine(key) if key.public.type.gmss else None
+    skip = engine_class(key.public.type).skipper(key)
     with key.locked(may_be_stale=True) as update:
         to = max(to, update.floor)
         if to <= key.row.next_index:
             # The index may stem from a killed command, whose journal could still take it back.
             update.commit_in_place()
-        elif engine:
-            engine.skip(update, Purpose("advance"), to)
         else:
-            update.commit(Purpose("advance"), min(layers.safe_restart(key, update.trees, to), end))
+            skip(update, Purpose("advance"), to)
 
 
 def split(key: KeyFile, target: Path, count: int) -> None:
@@ -51,10 +49,8 @@ def split(key: KeyFile, target: Path, count: int) -> None:
     if count < 1:
         raise UsageError("a split moves at least one signature")
     key_type = key.public.type
-    if key_type.gmss:
-        raise MerklebootError(
-            f"{key.path}: a gmss key cannot be split, because each seed yields all later ones"
-        )
+    if objection := engine_class(key_type).objection_to_split:
+        raise MerklebootError(f"{key.path}: {objection}")
     command = f"split -n {count}"
     if handover.resume(key, target, command):
         return

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
 """A stateless key in a key file. Its index only numbers the entries of that file's log."""
 
-from ..schemes.keytypes import KeyType
 from ..schemes.publickey import PublicKey
+from ..schemes.scheme import KeyType
 from ..schemes.slh_dsa import SlhDsaSigner
 from ..schemes.trees import Tree
 from .engine import Engine

@@ -15,6 +15,7 @@ class KeyStatus(TypedDict):
     next_index: int
     encrypted: bool
     stateless: bool
+    images_only: bool
     stale: bool
 
 
@@ -29,5 +30,6 @@ def key_status(key: KeyFile) -> KeyStatus:
         "next_index": key.row.next_index,
         "encrypted": bool(key.row.salt),
         "stateless": key.public.type.scheme.is_stateless,
+        "images_only": key.row.images_only,
         "stale": stale,
     }

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from ..plumbing import locks
-from ..schemes.keytypes import KeyType
+from ..schemes.scheme import KeyType
 from ..schemes.trees import Tree
 
 NODES_PER_CHUNK = 512

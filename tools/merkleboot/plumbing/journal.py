@@ -37,7 +37,7 @@ class Change:
     is_cut_short: bool
 
 
-# Judges a journal for a file without a mark, which only release 0.1.0 has written.
+# Whether a journal belongs to a file without a mark, which only release 0.1.0 has written.
 Recognizer = Callable[[Change], bool]
 
 

@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The signer for SLH-DSA (FIPS 205): pure mode, an empty context, the deterministic variant.
+"""SLH-DSA (FIPS 205): pure mode, an empty context, the deterministic variant.
 
 Each tree is built once, and both its root and its path are read from the kept rows (Soto Landa,
 Ortiz Ortiz, García García). No tree depends on another, so all are built at the same time.
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import _native
 from ..plumbing.parallel import map_slices
-from .keytypes import KeyType
 from .publickey import PublicKey
+from .scheme import KeyType, Scheme, SignatureFields
 from .trees import Tree, TreeBuilder
 
 N = 16
@@ -87,3 +88,48 @@ class SlhDsaSigner(TreeBuilder):
         built = [part for parts in map_slices(build, len(chosen), 4, "trees") for part in parts]
         key = _native.slh_dsa_fors_key(self._handle, tree, leaf, b"".join(p[-N:] for p in built))
         return b"".join(part[:-N] for part in built), key
+
+
+@dataclass(frozen=True)
+class SlhDsa(Scheme):
+    """Each parameter set has an OID, and its keys do not name it. So each is a scheme."""
+
+    is_stateless: bool = True
+    # FIPS 205, table 2: h', d and the size of a signature.
+    height: int = 0
+    layers: int = 0
+    signature_size: int = 0
+
+    @property
+    def tlv_name(self) -> str:
+        return "SLH_DSA"
+
+    def _list_types(self) -> Iterator[KeyType]:
+        name = self.name.replace("slh_dsa_", "slh-dsa-sha2-")
+        yield KeyType(name, self, b"", 2 * N, N, self.height, self.signature_size, self.layers)
+
+    def parse_signature(self, value: bytes) -> SignatureFields | None:
+        if len(value) != self.signature_size:
+            return None
+        return SignatureFields(self.key_types[0].name, 0, b"", [])
+
+
+SLH_DSA_S = SlhDsa(
+    "slh_dsa_128s",
+    "2.16.840.1.101.3.4.3.20",
+    0x4DA4,
+    SlhDsaSigner,
+    height=9,
+    layers=7,
+    signature_size=7856,
+)
+SLH_DSA_F = SlhDsa(
+    "slh_dsa_128f",
+    "2.16.840.1.101.3.4.3.21",
+    0x4DA4,
+    SlhDsaSigner,
+    variant=1,
+    height=3,
+    layers=22,
+    signature_size=17088,
+)

@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ..plumbing.parallel import map_slices
-from .keytypes import KeyType
 from .publickey import PublicKey
+from .scheme import KeyType
 
 
 class Tree(NamedTuple):
@@ -59,12 +59,12 @@ class TreeBuilder(ABC):
         return rows
 
 
-class Signer(TreeBuilder):
+class TreeSigner(TreeBuilder):
     """Signs with the leaf that it is told to."""
 
     @classmethod
     @abstractmethod
-    def fresh(cls, key_type: KeyType) -> "Signer":
+    def fresh(cls, key_type: KeyType) -> "TreeSigner":
         """Return a signer with new seeds and a blank root, which can only build trees."""
 
     @abstractmethod
@@ -82,3 +82,11 @@ class Signer(TreeBuilder):
 
     def leads_to(self, root: bytes, tree: Tree, leaf: int, path: bytes) -> bool:
         return self.climb(tree, leaf, self.leaves(tree, leaf, 1), path) == root
+
+
+class LayeredSigner(TreeSigner):
+    """For keys of more than one layer."""
+
+    @abstractmethod
+    def sign_root(self, tree: Tree, leaf: int, root: bytes) -> tuple[bytes, bytes]:
+        """Return an upper leaf's one-time signature, and the leaf that a verifier gets from it."""

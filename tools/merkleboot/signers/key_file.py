@@ -9,11 +9,8 @@ from ..errors import MerklebootError, StaleKeyError
 from ..image.signatures import Signature
 from ..keystore.engines import engine_class
 from ..keystore.keyfile import KeyFile, Purpose
-from ..schemes.keytypes import COUNTER_SIZE, ZOTS
+from ..schemes.scheme import COUNTER_SIZE
 from .signer import MessageKind, PendingSignature, Signer
-
-# z-OTS hashes the message once for each try, and some sets take 28,000 tries.
-MAX_ZOTS_MESSAGE = 1 << 20
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +48,8 @@ class Request:
         key_type = key.public.type
         if key.row.images_only and kind != "image":
             raise MerklebootError(f"{key.path}: made with --images-only, so it signs no blob")
-        if key_type.scheme == ZOTS and len(message) > MAX_ZOTS_MESSAGE:
-            raise MerklebootError(f"{key.path}: a z-OTS key signs blobs of up to 1 MiB")
+        if objection := key_type.scheme.objection_to(message):
+            raise MerklebootError(f"{key.path}: {objection}")
         self._key = key
         self._message = message
         self._engine = engine_class(key_type)(key)

@@ -9,7 +9,7 @@ from ..image.classical import ClassicalKey
 from ..keystore.keyfile import KeyFile
 from ..plumbing import files
 from ..plumbing.passphrase import Passphrase
-from ..schemes import key_encodings, publickey
+from ..schemes import key_encodings, key_parsing
 from ..schemes.key_encodings import PEM_START, SEQUENCE, EncodedKey
 from ..schemes.publickey import PublicKey
 from .key_file import KeyFileSigner
@@ -26,14 +26,14 @@ def _interpret(encoded: EncodedKey, path: Path, passphrase: Passphrase) -> Publi
             f"{path}: another program's private key, which only that program can use;"
             " give its public key, and attach its signatures with --fix-sig"
         )
-    return publickey.from_key_info(encoded.data)
+    return key_parsing.from_key_info(encoded.data)
 
 
 def _decode(data: bytes, path: Path, passphrase: Passphrase) -> list[PublicKey | ClassicalKey]:
     # Comments around a PEM block may be in any encoding.
     if PEM_START in (text := data.decode("utf-8-sig", "replace")):
         return [_interpret(key, path, passphrase) for key in key_encodings.from_pem(text)]
-    if raw := publickey.from_raw(data):
+    if raw := key_parsing.from_raw(data):
         return [raw]
     if data.startswith(bytes([SEQUENCE])):
         return [_interpret(key_encodings.from_der(data), path, passphrase)]
@@ -42,9 +42,13 @@ def _decode(data: bytes, path: Path, passphrase: Passphrase) -> list[PublicKey |
     )
 
 
+def is_key_file(path: Path) -> bool:
+    return path.is_file() and files.is_database(path)
+
+
 def load_all(path: Path, passphrase: Passphrase = None) -> list[Key]:
     """Return the different keys in a file: at least one."""
-    if path.is_file() and files.is_database(path):
+    if is_key_file(path):
         if path.match(files.DRAFT_NAME):
             raise MerklebootError(f"{path}: left by an interrupted command, and not a key to use")
         return [KeyFile(path, passphrase)]

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from ..plumbing import files
-from ..schemes.keytypes import COUNTER_SIZE
+from ..schemes.scheme import COUNTER_SIZE
 from ..signers.signer import Signer
 
 IMAGE_DIGEST_SIZE = 32

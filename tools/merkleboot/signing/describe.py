@@ -8,12 +8,11 @@ from imgtool.image import TLV_VALUES
 
 from ..image import signatures
 from ..image.mcuboot import TLV_REVOKE, Image
-from ..schemes.keytypes import SCHEMES, SLH_DSA_S
+from ..schemes.keytypes import SCHEMES
 
 TLV_NAMES = {
     **{number: name for name, number in TLV_VALUES.items()},
-    **{scheme.tlv: scheme.name.upper() for scheme in SCHEMES},
-    SLH_DSA_S.tlv: "SLH_DSA",
+    **{scheme.tlv: scheme.tlv_name for scheme in SCHEMES},
     TLV_REVOKE: "REVOKE",
 }
 
