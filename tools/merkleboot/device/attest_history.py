@@ -39,8 +39,9 @@ class History:
             repeated = index_text(index) if index <= highest else None
             row = (self._keyhash, index_text(max(index, highest)), repeated)
             db.execute("REPLACE INTO seen VALUES (?, ?, ?)", row)
-        # Raises the alarm, now that it is stored.
-        self.highest()
+        if repeated:
+            # Raises the alarm, now that it is stored.
+            self.highest()
 
     def _highest(self, db: sqlite3.Connection) -> int:
         query = "SELECT highest, repeated FROM seen WHERE keyhash = ?"
