@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
 
+if(CONFIG_MERKLEBOOT_SIGN OR CONFIG_MERKLEBOOT_SYSBUILD OR (CONFIG_MERKLEBOOT AND CONFIG_MCUBOOT))
+  include(sysbuild/compat.cmake)
+  merkleboot_check_tfm()
+endif()
+
 if(CONFIG_MERKLEBOOT)
   include(compat.cmake)
   include(sources/sources.cmake)
@@ -55,6 +60,5 @@ if(CONFIG_MERKLEBOOT)
 endif()
 
 if(CONFIG_MERKLEBOOT_SIGN)
-  include(sysbuild/compat.cmake)
-  merkleboot_set_signing_script(${CMAKE_CURRENT_LIST_DIR}/sysbuild/sign.cmake)
+  include(sysbuild/image.cmake)
 endif()

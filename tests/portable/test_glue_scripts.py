@@ -9,6 +9,7 @@ import sys
 import pytest
 from support import FIXTURES
 
+import merkleboot
 from lab import firmware
 
 GLUE = firmware.CORE / "mcuboot"
@@ -26,7 +27,11 @@ def key_table(folder, *keys, images=2):
 
 def test_table_has_the_keys_in_order_and_none_of_the_users_text(tmp_path):
     odd = shutil.copy(LMS, tmp_path / "a key #error é.PEM")
-    assert key_table(tmp_path, (odd, "1"), (XMSS, "")).returncode == 0
+    result = key_table(tmp_path, (odd, "1"), (XMSS, ""))
+    assert result.returncode == 0
+    (named,) = merkleboot.image_info(FIXTURES / "image.lms.bin")["signatures"]
+    assert f"key 1: MCUboot trusts {named['type']}, hash {named['keyhash']}\n" in result.stdout
+    assert "key 2: MCUboot trusts xmss" in result.stdout
     text = (tmp_path / "table.h").read_text()
     stored = [bytes.fromhex("".join(re.findall(r"0x(\w\w)", part))) for part in text.split(";")[:2]]
     assert stored == [path.with_suffix(".pub").read_bytes() for path in (LMS, XMSS)]

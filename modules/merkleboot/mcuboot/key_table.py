@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Writes the bootloader's keys as C: key_table.py SETTINGS HEADER
+"""Writes the bootloader's keys as C, and logs them: key_table.py SETTINGS HEADER
 
 SETTINGS, from mcuboot.cmake, has a value a line: the merkleboot command, the schemes that are
 built, the number of images, and then for each key its option, its path and its images.
+sysbuild/check.py reads it too.
 """
 
-import re
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -16,14 +17,16 @@ def fail(message: str) -> NoReturn:
     sys.exit(f"merkleboot: {message}")
 
 
-def read_key(command: str, path: str) -> tuple[str, str]:
-    """Return a key's scheme and its bytes as an initialiser."""
-    getpub = [command, "getpub", "-k", path, "-e", "lang-c"]
+def read_key(command: str, path: str) -> dict[str, str]:
+    getpub = [command, "getpub", "-k", path, "-e", "json"]
     result = subprocess.run(getpub, stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.returncode)
-    ((scheme, data),) = re.findall(r"SCHEME mkb_(\w+).*?(\{.*\})", result.stdout, re.DOTALL)
-    return scheme, data
+    return dict(json.loads(result.stdout))
+
+
+def initialiser(data: bytes) -> str:
+    return "{" + ", ".join(f"0x{byte:02x}" for byte in data) + "}"
 
 
 def parse_images(option: str, text: str, count: int) -> int:
@@ -39,7 +42,8 @@ def main() -> None:
     options: dict[str, str] = {}
     arrays, entries, masks = [], [], []
     for place, (option, path, images) in enumerate(zip(*[iter(keys)] * 3, strict=True)):
-        scheme, data = read_key(command, path)
+        key = read_key(command, path)
+        scheme, data = key["scheme"], initialiser(bytes.fromhex(key["raw"]))
         if scheme not in schemes.split():
             fail(f"{option}_FILE is a key of scheme {scheme}, which Kconfig has turned off")
         # Revoking one of the two would leave the other.
@@ -48,6 +52,7 @@ def main() -> None:
         arrays.append(f"static const uint8_t mkb_key_{place}[] = {data};")
         entries.append(f"\t{{&mkb_{scheme}, mkb_key_{place}, sizeof(mkb_key_{place})}},")
         masks.append(parse_images(option, images, int(count)))
+        print(f"merkleboot: key {place + 1}: MCUboot trusts {key['type']}, hash {key['keyhash']}")
     for image in range(int(count)):
         if not any(mask >> image & 1 for mask in masks):
             fail(f"no key may sign image {image}")

@@ -5,6 +5,7 @@
 #include <bootutil/bootutil_log.h>
 #include <zephyr/devicetree.h>
 
+#include "../port/partition.h"
 #include "glue.h"
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
@@ -16,6 +17,7 @@ BOOT_LOG_MODULE_DECLARE(mcuboot);
 			     END(PARTITION) <= DT_REG_ADDR(node),                                  \
 		     "merkleboot: the revocation partition overlaps another");
 
+MKB_CHECK_RESERVED(PARTITION, merkleboot_revocation);
 BUILD_ASSERT(DT_REG_SIZE(PARTITION) >= MKB_REVOCATION_SIZE,
 	     "merkleboot: the revocation partition needs 448 bytes");
 BUILD_ASSERT(MKB_REVOCATION_CELL_SIZE % DT_PROP_OR(DT_GPARENT(PARTITION), write_block_size, 1) == 0,
@@ -35,7 +37,7 @@ void mkb_open_record(void)
 {
 	const struct flash_area *area;
 
-	if (flash_area_open(DT_FIXED_PARTITION_ID(PARTITION), &area) != 0) {
+	if (flash_area_open(MKB_PARTITION_ID(PARTITION, merkleboot_revocation), &area) != 0) {
 		BOOT_LOG_ERR("merkleboot: cannot open the revocation partition");
 		FIH_PANIC;
 	}

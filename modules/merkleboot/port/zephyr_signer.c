@@ -8,6 +8,7 @@
 #include <zephyr/kernel.h>
 #include <zephyr/logging/log.h>
 
+#include "partition.h"
 #include "zephyr_flash.h"
 
 LOG_MODULE_REGISTER(merkleboot_signer, CONFIG_MERKLEBOOT_SIGNER_LOG_LEVEL);
@@ -18,8 +19,8 @@ LOG_MODULE_REGISTER(merkleboot_signer, CONFIG_MERKLEBOOT_SIGNER_LOG_LEVEL);
 
 #define PARTITION DT_CHOSEN(merkleboot_signer_partition)
 
-BUILD_ASSERT(DT_NODE_HAS_COMPAT(DT_PARENT(PARTITION), fixed_partitions),
-	     "merkleboot,signer-partition must be a fixed partition");
+BUILD_ASSERT(MKB_IS_PARTITION(PARTITION), "merkleboot,signer-partition must be a fixed partition");
+MKB_CHECK_RESERVED(PARTITION, merkleboot_signer);
 
 static uint8_t memory[CONFIG_MERKLEBOOT_SIGNER_MEMORY_SIZE];
 /* A thread that waits to sign lends its priority to an offline step under way. */
@@ -67,8 +68,8 @@ struct mkb_signer mkb_zephyr_signer = {
 
 static int init(void)
 {
-	const int error =
-		mkb_zephyr_open_flash(&mkb_zephyr_signer.flash, DT_FIXED_PARTITION_ID(PARTITION));
+	const int error = mkb_zephyr_open_flash(&mkb_zephyr_signer.flash,
+						MKB_PARTITION_ID(PARTITION, merkleboot_signer));
 
 	/* The flash then has no sectors, and the signer answers MKB_ERR_SPACE. */
 	if (error != 0) {

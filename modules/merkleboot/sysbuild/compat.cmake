@@ -4,7 +4,62 @@
 
 include_guard(GLOBAL)
 
+function(merkleboot_refuse_tfm)
+  message(FATAL_ERROR
+    "merkleboot: this non-secure target would boot TF-M through its own loader (BL2), or through "
+    "none, and neither checks our signature. TF-M and the application must be one image that our "
+    "MCUboot starts. The nRF Connect SDK builds that, with SB_CONFIG_PARTITION_MANAGER=y and "
+    "CONFIG_TFM_BL2=n. In plain Zephyr, build for the board's secure target, without /ns."
+  )
+endfunction()
+
 # In sysbuild
+
+# Stops a build with images that we would not sign, or with a loader that runs before ours.
+function(merkleboot_refuse_unchecked_images)
+  # Zephyr 4.4 drops the qualifiers' first slash.
+  if("/${BOARD_QUALIFIERS}" MATCHES "/ns$" AND NOT SB_CONFIG_PARTITION_MANAGER)
+    merkleboot_refuse_tfm()
+  endif()
+  # The first is Zephyr 4.5's. The others are the SDK's, which makes their images outside any
+  # image's build.
+  foreach(option STAGE1_BOOTLOADER_MCUBOOT SECURE_BOOT_APPCORE NETCORE_APP_UPDATE
+                 WIFI_PATCHES_EXT_FLASH_STORE)
+    if(SB_CONFIG_${option})
+      message(FATAL_ERROR
+        "merkleboot: SB_CONFIG_${option} adds an image that would not have our signature. Turn it off."
+      )
+    endif()
+  endforeach()
+endfunction()
+
+# The SDK's default of ECDSA, with MCUboot's sample key, outranks the default in our Kconfig. This
+# takes it back in the given images, unless the user has asked for a type or named a key.
+function(merkleboot_drop_default_signature)
+  cmake_path(GET SB_CONFIG_BOOT_SIGNATURE_KEY_FILE PARENT_PATH folder)
+  if(NOT folder STREQUAL ZEPHYR_MCUBOOT_MODULE_DIR OR SB_CONFIG_BOOT_ENCRYPTION)
+    return()
+  endif()
+  foreach(file ${merge_config_files})
+    file(STRINGS ${file} chosen REGEX "^SB_CONFIG_BOOT_SIGNATURE_TYPE_[A-Z0-9_]+=y")
+    if(chosen)
+      return()
+    endif()
+  endforeach()
+  message(STATUS "merkleboot: leaving out the default ${SB_CONFIG_SIGNATURE_TYPE} signature")
+  # Sysbuild's own scripts read these when they configure an image.
+  set(script ${CMAKE_BINARY_DIR}/merkleboot_no_classical_signature.cmake)
+  file(WRITE ${script}
+    "set(SB_CONFIG_BOOT_SIGNATURE_TYPE_NONE y)\n"
+    "set(SB_CONFIG_SIGNATURE_TYPE NONE)\n"
+    "set(SB_CONFIG_BOOT_SIGNATURE_KEY_FILE \"\")\n"
+  )
+  foreach(image ${ARGN})
+    get_property(scripts TARGET ${image} PROPERTY IMAGE_CONF_SCRIPT)
+    set_property(TARGET ${image} PROPERTY IMAGE_CONF_SCRIPT ${script} ${scripts})
+  endforeach()
+  set_config_string(mcuboot CONFIG_BOOT_SIGNATURE_KEY_FILE "")
+endfunction()
 
 # Turns off MCUboot's list of unprotected TLVs, where that is an option: from MCUboot 2.3.
 function(merkleboot_admit_our_tlvs)
@@ -30,6 +85,13 @@ function(merkleboot_share_mcuboot_settings)
 endfunction()
 
 # In an image
+
+# Only the SDK links TF-M into MCUboot's slot, and signs it with the application.
+function(merkleboot_check_tfm)
+  if(CONFIG_BUILD_WITH_TFM AND (CONFIG_TFM_BL2 OR NOT CONFIG_PARTITION_MANAGER_ENABLED))
+    merkleboot_refuse_tfm()
+  endif()
+endfunction()
 
 # Makes `script` the image's signing script, unless the user has named one. Under Partition
 # Manager the SDK names its own through sysbuild, which outranks the target's property.

@@ -2,60 +2,16 @@
 """`west build` for the nRF52840 DK, as a user runs it. Run pytest inside the workspace."""
 
 import os
+import re
 import shutil
-import subprocess
 
 import pytest
 from intelhex import IntelHex
+from project import IS_SDK, QUICK_TYPE, sysbuild_has
 
 import merkleboot
-from lab import ROOT
-from lab.sysbuild import Sysbuild
 
-QUICK_TYPE = "lms-sha256_m24_h5_w2"
-
-
-class Project:
-    def __init__(self, folder):
-        self.source = shutil.copytree(ROOT / "apps/hello", folder / "hello")
-        self.build = Sysbuild(folder / "out")
-        self.key = folder / "my keys/boot (1).key"
-        self.key.parent.mkdir()
-
-    def west(self, *options, key=None, cmake_only=False):
-        """Return the exit status, and the output on one line."""
-        settings = (
-            f'SB_CONFIG_MERKLEBOOT=y\r\nSB_CONFIG_MERKLEBOOT_KEY_FILE="{key or self.key}"\r\n'
-        )
-        if not (conf := self.source / "sysbuild.conf").exists() or key:
-            conf.write_text(settings)
-        command = ["west", "build", "--sysbuild", "-b", "nrf52840dk/nrf52840"]
-        command += ["-d", self.build.folder, self.source, *["--cmake-only"] * cmake_only]
-        command += ["--", *(f"-D{option}" for option in options)] if options else []
-        result = subprocess.run(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
-        return result.returncode, " ".join(result.stdout.split())
-
-    def make(self, *options, **arguments):
-        status, output = self.west(*options, **arguments)
-        assert status == 0, output
-        return output
-
-    def stops(self, cause, *options):
-        status, output = self.west(*options, cmake_only=True)
-        assert (status != 0, cause in output) == (True, True), output
-
-    def holds(self, key):
-        return merkleboot.public_key(key, "raw") in self.build.mcuboot.binary()
-
-
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    project = Project(tmp_path)
-    merkleboot.generate_key(project.key, QUICK_TYPE)
-    return project
+pytestmark = pytest.mark.skipif(IS_SDK, reason="test_sdk.py is for the nRF Connect SDK")
 
 
 def test_each_new_image_spends_one_leaf_and_the_build_follows_its_key(project):
@@ -65,6 +21,12 @@ def test_each_new_image_spends_one_leaf_and_the_build_follows_its_key(project):
     output = project.make("CONFIG_MCUBOOT_GENERATE_CONFIRMED_IMAGE=y")
     assert "every image check goes through the signature check" in output
     assert project.holds(project.key)
+    info = merkleboot.image_info(project.build.output("zephyr.signed.bin"))
+    assert f"trusts {QUICK_TYPE}, hash {info['signatures'][0]['keyhash']}" in output
+    assert output.count("is signed by a key of the bootloader's") == 4
+    assert "--max-size 475136" in " ".join(
+        project.build.output("merkleboot/sign.txt").read_text().split()
+    )
     for name in ("signed.bin", "signed.hex", "signed.confirmed.bin", "signed.confirmed.hex"):
         merkleboot.verify_image(project.key, project.build.output(f"zephyr.{name}"))
     as_hex = IntelHex(str(project.build.output("zephyr.signed.hex")))
@@ -95,6 +57,59 @@ def test_each_new_image_spends_one_leaf_and_the_build_follows_its_key(project):
     merkleboot.verify_image(public, image)
 
 
+def test_another_signing_script_fails_the_build_until_it_signs(project):
+    project.append("stock.cmake", "include(${ZEPHYR_BASE}/cmake/mcuboot.cmake)\n")
+    script = project.source / "stock.cmake"
+    project.fails("the bootloader would refuse zephyr.signed.bin", f"hello_SIGNING_SCRIPT={script}")
+    assert not list(project.build.output("").glob("zephyr.signed.*"))
+
+    key = project.source.with_name("plain.key")
+    key.symlink_to(project.key)
+    for name in ("zephyr.signed.bin", "zephyr.signed.hex"):
+        file = project.build.output(name)
+        project.append(
+            "stock.cmake",
+            "set_property(GLOBAL APPEND PROPERTY extra_post_build_commands\n"
+            f"  COMMAND merkleboot sign --effort 0 -k {key} {file} {file})\n",
+        )
+    assert "zephyr.signed.hex is signed by a key of the bootloader's" in project.make()
+
+
+def test_firmware_loader_is_signed_for_its_own_slot(project):
+    if not sysbuild_has("FIRMWARE_LOADER_IMAGE_PATH"):
+        pytest.skip("this sysbuild builds no firmware loader")
+    loader = shutil.copytree(project.source, project.source.with_name("loader"))
+    project.append(
+        "Kconfig.sysbuild",
+        f'config FIRMWARE_LOADER_IMAGE_PATH\n\tdefault "{loader}"\n'
+        'config FIRMWARE_LOADER_IMAGE_NAME\n\tdefault "loader"\n'
+        'source "share/sysbuild/Kconfig"\n',
+    )
+    project.make(
+        "SB_CONFIG_MCUBOOT_MODE_FIRMWARE_UPDATER=y",
+        "mcuboot_CONFIG_BOOT_FIRMWARE_LOADER_NO_APPLICATION=y",
+    )
+    image = project.build.folder / "loader/zephyr/zephyr.signed.hex"
+    merkleboot.verify_image(project.key, image)
+    assert IntelHex(str(image)).minaddr() == project.build.partition("slot1").start
+
+
+def test_target_that_would_boot_through_tfm_stops_the_build(project):
+    project.board = "nrf5340dk/nrf5340/cpuapp/ns"
+    project.stops("CONFIG_TFM_BL2=n")
+
+
+def test_module_changes_nothing_in_a_build_that_does_not_use_it(project):
+    project.append("sysbuild.conf", "SB_CONFIG_BOOTLOADER_MCUBOOT=y\n")
+    output = project.make(cmake_only=True)
+    assert "merkleboot:" not in output
+    for image in ("mcuboot", "hello"):
+        folder = project.build.folder / image
+        assert not re.search("^CONFIG_MERKLEBOOT", (folder / "zephyr/.config").read_text(), re.M)
+        rules = (folder / "build.ninja").read_text()
+        assert not re.search(r"merkleboot_|libmerkleboot|merkleboot/sign|--wrap=boot", rules)
+
+
 def test_missing_key_gives_the_command_that_makes_one(project):
     project.key.unlink()
     project.stops(f'merkleboot keygen -k "{project.key}" -t')
@@ -109,16 +124,12 @@ def test_second_key_needs_somewhere_to_record_revocations(project):
 
 def test_documented_revocation_partition_builds_and_must_overlap_no_other(project):
     merkleboot.generate_key(second := project.key.with_name("second"), "slh-dsa-sha2-128s")
-    example = (ROOT / "docs/keys.md").read_text().split("```dts")[1].split("```")[0]
-    example += "/ { chosen { zephyr,code-partition = &boot_partition; }; };\n"
-    (overlay := project.source / "sysbuild/mcuboot.overlay").parent.mkdir(exist_ok=True)
-    overlay.write_text(example)
+    project.add_revocation_partition()
     project.make(f'SB_CONFIG_MERKLEBOOT_KEY2_FILE="{second}"')
     assert project.holds(second)
 
-    overlay.write_text(example + "&storage_partition { reg = <0xf8000 0x7001>; };\n")
-    status, output = project.west()
-    assert (status != 0, "revocation partition overlaps another" in output) == (True, True), output
+    project.append("sysbuild/mcuboot.overlay", "&storage_partition { reg = <0xf8000 0x7001>; };\n")
+    project.fails("revocation partition overlaps another")
 
 
 def test_conflicting_key_stops_the_build(project):
@@ -131,7 +142,6 @@ def test_conflicting_key_stops_the_build(project):
     [
         ("sample key", ["SB_CONFIG_BOOT_SIGNATURE_TYPE_ED25519=y"]),
         ("a hook can accept", ["mcuboot_CONFIG_BOOT_IMAGE_ACCESS_HOOKS=y"]),
-        ("loading into RAM", ["SB_CONFIG_MCUBOOT_MODE_RAM_LOAD=y"]),
         (
             "it would boot new images unchecked",
             ["SB_CONFIG_MCUBOOT_MODE_SINGLE_APP=y", "mcuboot_CONFIG_BOOT_VALIDATE_SLOT0=n"],
@@ -139,6 +149,9 @@ def test_conflicting_key_stops_the_build(project):
     ],
 )
 def test_unsafe_setting_stops_the_build(project, cause, options):
+    if not sysbuild_has("MCUBOOT_MODE_SINGLE_APP"):
+        mode = "SB_CONFIG_MCUBOOT_MODE_SINGLE_APP"
+        options = [each.replace(mode, "mcuboot_CONFIG_SINGLE_APPLICATION_SLOT") for each in options]
     project.stops(cause, *options)
 
 

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: Apache-2.0
+
+# Has an image signed, and then checks its outputs, whichever script made them.
+
+include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/key.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/slots.cmake)
+
+# Sets `result` to the signed files that the signing script names, or else to those it has flashed.
+function(merkleboot_signed_files result)
+  set(stem ${PROJECT_BINARY_DIR}/${KERNEL_NAME})
+  get_property(files GLOBAL PROPERTY extra_post_build_commands)
+  list(FILTER files INCLUDE REGEX "\\.signed(\\.[a-z]+)*\\.(bin|hex)$")
+  if(NOT files)
+    foreach(format bin hex)
+      get_target_property(file runners_yaml_props_target ${format}_file)
+      if(file)
+        cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${PROJECT_BINARY_DIR})
+        list(APPEND files ${file})
+      endif()
+    endforeach()
+    list(REMOVE_ITEM files ${stem}.bin ${stem}.hex)
+  endif()
+  if(NOT files)
+    set(files ${stem}.signed.bin)
+  endif()
+  list(REMOVE_DUPLICATES files)
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# The check runs in every build, because a key file's date says nothing of which key it holds.
+function(merkleboot_add_check)
+  merkleboot_signing_key(key is_private)
+  zephyr_get(keys VAR SYSBUILD_MERKLEBOOT_TRUSTED_KEYS)
+  if(NOT keys)
+    # Such a build needs no more than imgtool, and has warned.
+    if(NOT is_private)
+      return()
+    endif()
+    merkleboot_find_command()
+    set(keys ${PROJECT_BINARY_DIR}/merkleboot/keys.txt)
+    file(WRITE ${keys} "${MERKLEBOOT_COMMAND}\n\n1\nMERKLEBOOT_KEY\n${key}\n\n")
+  endif()
+  set(options "")
+  if(NOT is_private)
+    set(options --may-be-unsigned)
+  endif()
+  merkleboot_slot(slot)
+  math(EXPR image "${slot} / 2")
+  merkleboot_signed_files(files)
+  add_custom_target(merkleboot_check ALL
+    COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.py ${options} ${keys}
+      ${image} ${files}
+    COMMENT "Checking the signed images"
+    VERBATIM
+  )
+  add_dependencies(merkleboot_check ${logical_target_for_zephyr_elf})
+endfunction()
+
+merkleboot_set_signing_script(${CMAKE_CURRENT_LIST_DIR}/sign.cmake)
+# Zephyr includes the signing script after every module.
+cmake_language(DEFER DIRECTORY ${ZEPHYR_BASE} CALL merkleboot_add_check)
