@@ -38,7 +38,7 @@ def draw(seed, count):
 class Key:
     def __init__(self, key_type, seed):
         self.size, self.height, _, self.w = key_type
-        # The paper's section 2.2.
+        # Eisenbarth et al., "Faster Hash-Based Signatures with Bounded Leakage", section 2.2.
         self.t1 = -(-8 * self.size // self.w)
         self.t2 = -(-(self.t1.bit_length() + self.w) // self.w)
         seeds = draw(int.from_bytes(seed, "big"), 2**self.height)

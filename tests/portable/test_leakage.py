@@ -174,7 +174,7 @@ def test_never_a_boot_key(host, cli):
 
 @pytest.mark.parametrize(("traversal", "total", "most"), [("bds", 3586, 8), ("balanced", 1921, 4)])
 def test_engine_touches_secrets_as_often_as_the_paper_says(tmp_path, traversal, total, most):
-    """Key generation and signing add a pass each to the paper's Table 2."""
+    """Key generation and signing add a pass each to Table 2 of Eisenbarth et al."""
     touches = leakage.of_engine(mss.Host(tmp_path, traversal), Type(20, 10, 2, 2))
     assert (sum(touches.keys), max(touches.keys)) == (total + 2 * 1024, most + 2)
     assert max(touches.seeds) == most + 2 + 8

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
-"""`merkleboot params`: its model against the paper and the C signer, its search by brute force."""
+"""`merkleboot params`: its model against the C signer, and its search by brute force.
+
+The paper is Buchmann et al., "Merkle Signatures with Virtually Unlimited Signature Capacity".
+"""
 
 import json
 import math
@@ -45,7 +48,7 @@ def test_the_papers_table_1_at_160_bits(widths, offline, private_key, signature)
     n, height = 20, 20
     chains = [count_chains(n, w, checksum_from=2**w) for w in widths]
     assert node_bytes(n, [(height, count) for count in chains]) == signature
-    # The paper's equations 11 and 4 describe its own signer, but with the same chains.
+    # Equations 11 and 4 of Buchmann et al. describe their signer, but with the same chains.
     assert n * (3 * height + sum(count + 4 * height for count in chains[:-1])) == offline
     assert n * (height + 1 + sum(count + 2 * height + 3 for count in chains[:-1])) == private_key
 

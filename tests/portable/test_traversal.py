@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Every path of a tree is right, and costs the leaves that the papers say."""
+"""Every path of a tree is right, and costs the leaves that were published.
+
+The paper is Eisenbarth et al., "Faster Hash-Based Signatures with Bounded Leakage".
+"""
 
 import subprocess
 

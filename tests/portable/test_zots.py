@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: Apache-2.0
-"""z-OTS has no other implementation, so its encoder is held to the paper."""
+"""z-OTS has no other implementation, so its encoder is held to its definition.
+
+The paper is Zheng and Simplicio, "z-OTS: a one-time hash-based digital signature scheme with fast
+verification", sections III and IV.
+"""
 
 import ctypes
 import random
@@ -80,7 +84,7 @@ def test_the_models_naf_meets_the_papers_definition():
     assert [naf(50, z)[::-1] for z in (2, 3, 4)] == [
         [1, 0, -1, 0, 0, 1, 0],
         [3, 0, 0, 1, 0],
-        # The paper leaves out a zero here.
+        # Zheng and Simplicio leave out a zero here.
         [1, 0, 0, 0, 0, -7, 0],
     ]
     for z, number in product(range(2, 9), range(2000)):

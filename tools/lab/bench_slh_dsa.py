@@ -25,14 +25,14 @@ RUNS = {"slh-dsa-sha2-128s": 9, "slh-dsa-sha2-128f": 45}
 
 
 class OnceSigner(SlhDsaSigner):
-    """The paper's signer, which keeps nothing between signatures: it builds the top tree too."""
+    """Soto Landa et al.'s signer, which keeps nothing, and so builds the top tree too."""
 
     def build_trees(self, trees: Sequence[Tree]) -> list[list[bytes]]:
         return super().build_trees([*trees, Tree.top(self.public.type)])[:-1]
 
 
 class TwiceSigner(OnceSigner):
-    """The paper's baseline: each tree is built for its root, and again for its path."""
+    """Soto Landa et al.'s baseline: each tree is built for its root, and again for its path."""
 
     def build_trees(self, trees: Sequence[Tree]) -> list[list[bytes]]:
         for_roots, for_paths = super().build_trees(trees), super().build_trees(trees)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from ..errors import MerklebootError
 from ..plumbing import files
+from ..schemes.scheme import State
 from .keyfile import Handover, KeyFile, Update
 
 INTERRUPTS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
@@ -43,7 +44,7 @@ def _advice(handover: Handover) -> str:
 
 def _has_seeds(key: KeyFile) -> bool:
     """Whether what a draft lacks is secret. A GMSS key is provisioned, and any other is split."""
-    return bool(key.public.type.gmss)
+    return key.public.type.state is State.TRAVERSAL
 
 
 @contextmanager

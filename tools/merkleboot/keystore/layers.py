@@ -38,7 +38,7 @@ def _link(signer: TreeSigner, store: TreeStore, tree: Tree) -> None:
     parent, leaf = Tree.on_path(key_type, tree.indices(key_type).start, tree.layer + 1)
     path = store.path(parent, leaf)
     signature, implied = signer.sign_root(parent, leaf, store.root(tree))
-    if signer.climb(parent, leaf, implied, path) != store.root(parent):
+    if signer.root_from_path(parent, leaf, implied, path) != store.root(parent):
         raise sqlite3.DatabaseError("the signature of a new tree does not verify")
     store.add_link(tree, signature + path)
 

@@ -71,7 +71,7 @@ class TreeSigner(TreeBuilder):
     def sign(self, index: int, path: bytes, message: bytes, effort: int) -> bytes:
         """Return the best of 2**effort signatures. `path` is all that follows the one-time part."""
 
-    def climb(self, tree: Tree, leaf: int, node: bytes, path: bytes) -> bytes:
+    def root_from_path(self, tree: Tree, leaf: int, node: bytes, path: bytes) -> bytes:
         """Return the root that a leaf's value and its authentication path lead to."""
         n = self.public.type.n
         for height in range(self.public.type.height):
@@ -81,7 +81,7 @@ class TreeSigner(TreeBuilder):
         return node
 
     def leads_to(self, root: bytes, tree: Tree, leaf: int, path: bytes) -> bool:
-        return self.climb(tree, leaf, self.leaves(tree, leaf, 1), path) == root
+        return self.root_from_path(tree, leaf, self.leaves(tree, leaf, 1), path) == root
 
 
 class LayeredSigner(TreeSigner):
