@@ -21,12 +21,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        release: [v3.7.1, v4.0.0, v4.2.0, v4.3.0]
+        include:
+          - {release: v3.7.1, boards: zephyr/before_4_1/boards, tag: every_release}
+          - {release: v4.0.0, boards: zephyr/before_4_1/boards, tag: every_release}
+          - {release: v4.2.0, boards: boards, tag: every_release}
+          - {release: v4.3.0, boards: boards, tag: merkleboot}
     defaults:
       run:
         shell: bash
     env:
       RELEASE: ${{ matrix.release }}
+      BOARDS: merkleboot/${{ matrix.boards }}
+      TAG: ${{ matrix.tag }}
       ZEPHYR_TOOLCHAIN_VARIANT: cross-compile
       CROSS_COMPILE: /usr/bin/arm-none-eabi-
     steps:
@@ -58,8 +64,8 @@ jobs:
             -r merkleboot/tests/zephyr/requirements.txt ./merkleboot
       - name: Twister
         run: |
-          west twister -T merkleboot/tests/zephyr -T merkleboot/apps --integration -t merkleboot \
-            --force-toolchain --inline-logs
+          west twister -A "$BOARDS" -T merkleboot/tests/zephyr -T merkleboot/apps --integration \
+            -t "$TAG" --force-toolchain --inline-logs
       - name: west build
         run: pytest merkleboot/tests/zephyr/west
       - uses: actions/upload-artifact@v5

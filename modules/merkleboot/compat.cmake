@@ -8,7 +8,11 @@ if(EXISTS "${ZEPHYR_MBEDTLS_MODULE_DIR}/include/mbedtls/sha256.h")
   set(MERKLEBOOT_MBEDTLS_HAS_OWN_API YES)
 endif()
 
-# Zephyr's own configuration of Mbed TLS, renamed in 4.3.
+# Zephyr's own configuration of Mbed TLS, renamed in 4.2, and the option that names it, in 4.4.
+set(MERKLEBOOT_MBEDTLS_OPTION CONFIG_MBEDTLS_CFG_FILE)
+if(DEFINED CONFIG_MBEDTLS_CONFIG_FILE)
+  set(MERKLEBOOT_MBEDTLS_OPTION CONFIG_MBEDTLS_CONFIG_FILE)
+endif()
 set(MERKLEBOOT_MBEDTLS_CONFIG config-mbedtls.h)
 if(EXISTS "${ZEPHYR_BASE}/modules/mbedtls/configs/config-tls-generic.h")
   set(MERKLEBOOT_MBEDTLS_CONFIG config-tls-generic.h)

@@ -38,17 +38,17 @@ if(CONFIG_BOOT_USE_TINYCRYPT AND our_own_kernel AND ZEPHYR_NRFXLIB_MODULE_DIR
 endif()
 
 if(CONFIG_BOOT_USE_TINYCRYPT AND NOT our_own_kernel)
-  if(NOT CONFIG_BOOT_SIGNATURE_TYPE_NONE OR CONFIG_MBEDTLS_CFG_FILE MATCHES "^mcuboot-")
+  if(NOT CONFIG_BOOT_SIGNATURE_TYPE_NONE OR ${MERKLEBOOT_MBEDTLS_OPTION} MATCHES "^mcuboot-")
     message(FATAL_ERROR
       "merkleboot: in MCUboot, the Mbed TLS and PSA back ends need signature type NONE and these "
       "settings:\n"
       "  CONFIG_CUSTOM_MBEDTLS_CFG_FILE=y\n"
-      "  CONFIG_MBEDTLS_CFG_FILE=\"${MERKLEBOOT_MBEDTLS_CONFIG}\"\n"
+      "  ${MERKLEBOOT_MBEDTLS_OPTION}=\"${MERKLEBOOT_MBEDTLS_CONFIG}\"\n"
     )
   endif()
   # MCUboot's targets do not all exist yet.
   function(merkleboot_hide_mbedtls)
-    foreach(target app mcuboot_util merkleboot)
+    foreach(target app zephyr mcuboot_util merkleboot)
       target_compile_options(${target} PRIVATE
         "SHELL:-include ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hide_mbedtls.h"
       )
