@@ -6,6 +6,8 @@ import struct
 from itertools import accumulate
 
 KEYHASH, PUBKEY, SHA256, XMSS, REVOKE = 0x01, 0x02, 0x10, 0x4DA0, 0x4DB0
+SHA384, SHA512 = 0x11, 0x12
+HASHES = {SHA256: hashlib.sha256, SHA384: hashlib.sha384, SHA512: hashlib.sha512}
 MAGIC, UNPROTECTED, PROTECTED = 0x96F3B83D, 0x6907, 0x6908
 
 
@@ -68,8 +70,9 @@ def forgeries(image, foreign):
     other_signature = split(foreign)[1][-1]
 
     def rehashed(changed):
-        digest = sha256(changed)
-        return join(changed, [(k, digest if k == SHA256 else v) for k, v in tlvs])
+        return join(
+            changed, [(k, HASHES[k](changed).digest() if k in HASHES else v) for k, v in tlvs]
+        )
 
     def with_signature(value, tlv=kind):
         return join(hashed, [*rest, keyhash, (tlv, value)])

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import pyhsslms
+import variants
 
 import images
 from lab import firmware
@@ -47,8 +48,13 @@ def _keyhash(number):
     return hashlib.sha256(_key(number).publicKey().serialize()).digest()
 
 
+def pair(key, digest):
+    # A copy, since these keys sign more images than they have leaves.
+    return (images.KEYHASH, _keyhash(key)), (0x26, deepcopy(_key(key)).sign(digest))
+
+
 @cache
-def signed(version, key, revokes=(), flags=0, address=0, needs=None):
+def signed(version, key, revokes=(), flags=0, address=0, needs=None, hash_tlv=images.SHA256):
     """`needs` is the lowest major version of image 1 that this image runs with."""
     tlvs = [(0x4DB0, b"".join(map(_keyhash, revokes)))] if revokes else []
     tlvs += [(0x40, struct.pack("<B3xB7x", 1, needs))] if needs else []
@@ -56,10 +62,8 @@ def signed(version, key, revokes=(), flags=0, address=0, needs=None):
     body = bytes([version]) * (100 + 4 * version)
     fields = 0x96F3B83D, address, 32, len(protected), len(body), flags, version
     hashed = struct.pack("<IIHHIIB11x", *fields) + body + protected
-    digest = hashlib.sha256(hashed).digest()
-    # A copy, since these keys sign more images than they have leaves.
-    pair = (images.KEYHASH, _keyhash(key)), (0x26, deepcopy(_key(key)).sign(digest))
-    return images.join(hashed, [(images.SHA256, digest), *pair])
+    digest = images.HASHES[hash_tlv](hashed).digest()
+    return images.join(hashed, [(hash_tlv, digest), *pair(key, digest)])
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,13 @@ class Bootloader:
     program: Path
     mode: str
     image_count: int
+
+    def trusting(self, raw, folder):
+        """Return a copy with another public key, of the same type, as key 1."""
+        program, old = folder / "bootloader", _key(1).publicKey().serialize()
+        program.write_bytes(self.program.read_bytes().replace(old, raw))
+        program.chmod(0o755)
+        return Bootloader(program, self.mode, self.image_count)
 
     def flash(self, *pieces, onto=b"\xff" * AREA * AREAS):
         flash = bytearray(onto)
@@ -146,15 +157,19 @@ class Builder:
         """
         (folder / "mkb_key_table.h").write_text(table)
 
-    def _mcuboot_arguments(self):
+    def _mcuboot_arguments(self, mode):
         if self.mcuboot is None:
             stand_in = HERE / "stand_in"
             return ["-Wall", "-Werror", "-Wno-unused", f"-I{stand_in}", *stand_in.glob("*.c")]
         bootutil, tinycrypt = self.mcuboot / "boot/bootutil", self.mcuboot / "ext/tinycrypt/lib"
-        unused = re.compile(r"encrypted|image_(ecdsa|ed25519|rsa)|.*_delay_|ed25519|caps|ram_load")
+        unused = re.compile(
+            r"encrypted|image_(ecdsa|ed25519|rsa|validate)|.*_delay_|ed25519|caps|ram_load|swap_nsib|key_revocation"
+        )
         hashing = [firmware.CORE / "mcuboot/hash_for_image.c", "-Wl,--wrap=bootutil_img_hash"]
+        wraps_hash = (bootutil / "src/bootutil_img_hash.c").exists()
         return [
-            *(hashing if (bootutil / "src/bootutil_img_hash.c").exists() else []),
+            *variants.arguments(mode, self.mcuboot, self.folder),
+            *(hashing if wraps_hash and not mode.startswith(("ram", "sha")) else []),
             *("-DALLOW_ROGUE_TLVS", f"-I{bootutil / 'include'}", f"-I{tinycrypt / 'include'}"),
             *(path for path in bootutil.glob("src/*.c") if not unused.match(path.name)),
             *(tinycrypt / f"source/{name}.c" for name in ("sha256", "utils")),
@@ -163,21 +178,21 @@ class Builder:
     def build(self, minor, mode, image_count):
         program = self.folder / f"2_{minor}-{mode}-{image_count}"
         if not program.exists():
-            glue = [
-                firmware.CORE / f"mcuboot/{name}.c" for name in ("validate", "revoke", "record")
-            ]
+            glue = [firmware.CORE / "mcuboot/validate.c", "-Wl,--wrap=bootutil_img_validate"]
+            if mode != "ram":
+                glue += [firmware.CORE / f"mcuboot/{name}.c" for name in ("revoke", "record")]
+                glue += ["-DMKB_REVOCATION", "-DMKB_RECOVERY_COMES_FIRST"]
+                glue += ["-Wl,--wrap=boot_go,--wrap=boot_serial_start"]
             command = [
                 *GCC,
-                *(f"-DCONFIG_{option}=1" for option in MODES[mode]),
+                *(f"-DCONFIG_{option}=1" for option in (MODES | variants.VARIANTS)[mode]),
                 *(
                     f"-DCONFIG_UPDATEABLE_IMAGE_NUMBER={image_count}",
                     f"-DMKB_MCUBOOT_MINOR={minor}",
                 ),
-                *("-DMKB_REVOCATION", "-DMKB_RECOVERY_COMES_FIRST"),
                 *(*firmware.INCLUDES, f"-I{self.folder}", f"-I{HERE / 'host'}"),
-                *(*self._mcuboot_arguments(), *glue, *HERE.glob("host/*.c")),
+                *(*self._mcuboot_arguments(mode), *glue, *HERE.glob("host/*.c")),
                 *self.folder.glob("*.o"),
-                "-Wl,--wrap=bootutil_img_validate,--wrap=boot_go,--wrap=boot_serial_start",
             ]
             subprocess.run([*command, "-O0", "-o", program], check=True)
         return Bootloader(program, mode, image_count)

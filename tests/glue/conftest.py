@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import variants
 from bootloader import MODES, Builder
 
 from lab import firmware
@@ -58,4 +59,6 @@ def builder(request, tmp_path_factory):
 
 @pytest.fixture
 def bootloader(request, builder):
+    if not variants.is_possible(request.param[1], builder.mcuboot):
+        pytest.skip("needs --mcuboot, with an MCUboot that has this mode")
     return builder.build(*request.param, 2 if request.node.get_closest_marker("two_images") else 1)

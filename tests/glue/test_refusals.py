@@ -74,6 +74,13 @@ def test_images_may_not_load_over_mcuboot(refusal, mode, start, size, refused):
     assert ("over MCUboot's own memory" in refusal(mode, *where)) == refused
 
 
+def test_kconfig_may_shrink_or_grow_mcuboots_ram(refusal):
+    own = "BOOT_RAM_LOAD", "SRAM_BASE_ADDRESS=0x20010000"
+    where = "BOOT_IMAGE_EXECUTABLE_RAM_START=0x20018000", "BOOT_IMAGE_EXECUTABLE_RAM_SIZE=4096"
+    assert refusal(*own, *where, "SRAM_SIZE=32") == ""
+    assert "own memory" in refusal(*own, *RAM.split(), "SRAM_SIZE=65")
+
+
 @pytest.mark.parametrize(
     ("company", "option"),
     [

@@ -7,12 +7,15 @@
  *   BAD_READS       this many fail
  *   TORN_CELLS      a bit for each cell of the record that can never be read
  *   READ_ONLY       writes to the record fail
+ *   FICKLE_BYTE     the low bit of this byte of the flash reads wrong in every read but one
+ *                   into the RAM for images; with FICKLE_COPY, in only that one
  */
 
 #include "flash.h"
 
 #include <assert.h>
 #include <flash_map_backend/flash_map_backend.h>
+#include <mcuboot_config/mcuboot_config.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,10 +62,17 @@ static bool record_read_fails(uint32_t offset)
 
 int flash_area_read(const struct flash_area *area, uint32_t offset, void *buffer, uint32_t size)
 {
+	const uint32_t fickle = (uint32_t)setting("FICKLE_BYTE") - area->fa_off - offset;
+
 	if (!is_inside(offset, size) || (area->fa_id == RECORD_AREA && record_read_fails(offset))) {
 		return -1;
 	}
 	memcpy(buffer, flash + area->fa_off + offset, size);
+	if (setting("FICKLE_BYTE") != 0 && fickle < size &&
+	    ((uintptr_t)buffer - IMAGE_EXECUTABLE_RAM_START < IMAGE_EXECUTABLE_RAM_SIZE) ==
+		    setting("FICKLE_COPY")) {
+		((uint8_t *)buffer)[fickle] ^= 1;
+	}
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <bootutil/bootutil.h>
 #include <bootutil/image.h>
 #include <fcntl.h>
+#include <mcuboot_config/mcuboot_config.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -43,6 +44,8 @@ int main(int argc, char **argv)
 
 	flash = mmap(NULL, AREA_COUNT * AREA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
 		     open(argv[argc - 1], O_RDWR), 0);
+	mmap((void *)IMAGE_EXECUTABLE_RAM_START, IMAGE_EXECUTABLE_RAM_SIZE, PROT_READ | PROT_WRITE,
+	     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	setvbuf(stdout, NULL, _IONBF, 0);
 	signal(SIGVTALRM, report_halt);
 	setitimer(ITIMER_VIRTUAL, &cpu_limit, NULL);

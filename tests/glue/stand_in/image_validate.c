@@ -5,6 +5,8 @@
 #include <assert.h>
 #include <bootutil/bootutil.h>
 #include <bootutil/crypto/sha.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "flash.h"
@@ -25,12 +27,23 @@ fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
 	const uint8_t *image = flash + fap->fa_off;
 	bootutil_sha_context sha;
 
-#if MKB_MCUBOOT_MINOR > 1 && !defined(MCUBOOT_DIRECT_XIP) && !defined(MCUBOOT_OVERWRITE_ONLY)
+#if MKB_MCUBOOT_MINOR > 1 && !defined(MCUBOOT_DIRECT_XIP) && !defined(MCUBOOT_OVERWRITE_ONLY) &&   \
+	!defined(MCUBOOT_RAM_LOAD)
 	/* The real one takes the largest size of an image from it. */
 	assert(state != NULL);
 #endif
 #ifdef MCUBOOT_SWAP_USING_OFFSET
 	image += boot_get_state_secondary_offset(state, fap);
+#endif
+#ifdef MCUBOOT_RAM_LOAD
+	image = (const uint8_t *)(uintptr_t)hdr->ih_load_addr;
+#endif
+#ifdef MCUBOOT_DECOMPRESS_IMAGES
+	/* The real one tries that out, whatever signatures the image has. The model ends here. */
+	if (fap->fa_id % 2 == 1 && (hdr->ih_flags & COMPRESSIONFLAGS) != 0) {
+		puts("decompressing");
+		exit(0);
+	}
 #endif
 	if (size >= fap->fa_size) {
 		return FIH_FAILURE;

@@ -19,6 +19,7 @@
 #define SCRATCH          FLASH_AREA_IMAGE_SCRATCH
 #define IMAGE_ROOM       (AREA_SIZE - 2 * SECTOR_SIZE)
 #define UPGRADE_OFFSET   (IS_ENABLED(CONFIG_BOOT_SWAP_USING_OFFSET) ? SECTOR_SIZE : 0)
+#define CHOOSES_SLOT     (IS_ENABLED(CONFIG_BOOT_DIRECT_XIP) || IS_ENABLED(CONFIG_BOOT_RAM_LOAD))
 
 #if MKB_MCUBOOT_MINOR == 1
 #define STATE_ARGUMENTS NULL, id / 2
@@ -56,6 +57,22 @@ static bool is_valid(int id, uint32_t offset)
 	return false;
 }
 
+static bool load(int id)
+{
+	const struct image_header *header = &headers[id];
+	const uint32_t start = header->ih_load_addr - IMAGE_EXECUTABLE_RAM_START;
+	uint32_t size = header->ih_hdr_size + header->ih_img_size + header->ih_protect_tlv_size;
+	uint16_t unprotected[2];
+
+	if (!(header->ih_flags & IMAGE_F_RAM_LOAD) ||
+	    flash_area_read(area_of(id), size, unprotected, sizeof(unprotected)) != 0) {
+		return false;
+	}
+	size += unprotected[1];
+	return start <= IMAGE_EXECUTABLE_RAM_SIZE && size <= IMAGE_EXECUTABLE_RAM_SIZE - start &&
+	       flash_area_read(area_of(id), 0, (void *)(uintptr_t)header->ih_load_addr, size) == 0;
+}
+
 static bool may_run_in_place(int id)
 {
 	const struct boot_swap_state trailer = trailer_of(id);
@@ -73,7 +90,7 @@ static bool may_run_in_place(int id)
 		}
 		write_field(id, COPY_DONE, 1);
 	}
-	return is_valid(id, 0);
+	return (!IS_ENABLED(CONFIG_BOOT_RAM_LOAD) || load(id)) && is_valid(id, 0);
 }
 
 /* Each of these two returns the area that will run, or -1. */
@@ -204,12 +221,11 @@ static void upgrade(void)
 
 fih_ret boot_go(struct boot_rsp *rsp)
 {
-	if (!IS_ENABLED(CONFIG_BOOT_DIRECT_XIP)) {
+	if (!CHOOSES_SLOT) {
 		upgrade();
 	}
 	for (int image = 0; image < BOOT_IMAGE_NUMBER; image++) {
-		const int id = IS_ENABLED(CONFIG_BOOT_DIRECT_XIP) ? choose_slot(image)
-								  : check_primary(image);
+		const int id = CHOOSES_SLOT ? choose_slot(image) : check_primary(image);
 
 		if (id < 0) {
 			return FIH_FAILURE;

@@ -30,6 +30,11 @@ int boot_read_swap_state(const struct flash_area *fap, struct boot_swap_state *s
 	return 0;
 }
 
+uint32_t boot_swap_info_off(const struct flash_area *fap)
+{
+	return fap->fa_size - SWAP_INFO;
+}
+
 int boot_read_swap_state_by_id(int id, struct boot_swap_state *state)
 {
 	return boot_read_swap_state(area_of(id), state);

@@ -25,5 +25,6 @@ struct boot_swap_state {
 	uint8_t magic, swap_type, copy_done, image_ok, image_num;
 };
 
+uint32_t boot_swap_info_off(const struct flash_area *fap);
 int boot_read_swap_state(const struct flash_area *fap, struct boot_swap_state *state);
 int boot_read_swap_state_by_id(int id, struct boot_swap_state *state);

@@ -18,7 +18,9 @@ typedef int fih_ret;
 
 #define IMAGE_MAGIC          0x96F3B83DU
 #define IMAGE_F_NON_BOOTABLE 0x10U
+#define IMAGE_F_RAM_LOAD     0x20U
 #define IMAGE_F_ROM_FIXED    0x100U
+#define COMPRESSIONFLAGS     0xE00U
 
 struct image_header {
 	uint32_t ih_magic, ih_load_addr;
