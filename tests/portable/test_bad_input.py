@@ -19,7 +19,6 @@ SIGN = "sign -k key --effort 2"
 def inputs(cli, imgtool):
     imgtool("sign", *RAW_OPTIONS, "app.bin", "image.bin")
     imgtool("sign", *RAW_OPTIONS, "-x", "0", "app.bin", "image.hex")
-    imgtool("sign", *RAW_OPTIONS, "--sha", "512", "app.bin", "sha512.bin")
     imgtool("keygen", "-k", "p256.pem", "-t", "ecdsa-p256")
     imgtool("keygen", "-k", "p384.pem", "-t", "ecdsa-p384")
     imgtool("sign", *RAW_OPTIONS, "-E", "p256.pem", "app.bin", "encrypted.bin")
@@ -73,8 +72,6 @@ REFUSALS = {
     f"{SIGN} rogue.bin out": "forbidden unprotected TLV",
     f"{SIGN} full.bin out": "65535 bytes",
     f"{SIGN} joined.bin out": "not padding and a trailer",
-    f"{SIGN} sha512.bin out": "not a SHA-256 image",
-    f"{SIGN} {RAW} --sha 384 app.bin out": "not a SHA-256 image",
     f"{SIGN} {RAW} -k p384.pem app.bin out": "not a SHA-256 image",
     "sign --vector-to-sign payload encrypted.bin out": "the body is encrypted",
     f"{SIGN} {RAW} -E absent.pem app.bin out": "absent.pem",
@@ -114,7 +111,6 @@ REFUSALS = {
     "sign -k app.bin image.bin out": "neither a merkleboot key file",
     "verify -k key image.bin": "not signed by key",
     "verify -k key app.bin": "not an MCUboot image",
-    "verify -k key sha512.bin": "not a SHA-256 image",
     "verify -k public.raw image.bin": "a raw XMSS or SLH-DSA key",
     "verify -k empty image.bin": "neither",
     "verify -k utf16.pem image.bin": "UTF-8",

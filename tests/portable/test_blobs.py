@@ -20,12 +20,12 @@ FORMAT_2 = FIXTURES.with_name("key-v2")
 def test_warning_at_the_sizes_that_an_image_signs(workdir, caplog, key_type):
     merkleboot.generate_key("k", key_type)
     warned = []
-    for size in (31, 32, 33, 40):
+    for size in (31, 32, 33, 40, 48, 56, 64, 72, 80):
         Path("blob").write_bytes(bytes(size))
         caplog.clear()
         merkleboot.sign_blob("k", "blob", "signature")
         warned += [size] * ("could be an image's digest" in caplog.text)
-    assert warned == ([32, 40] if key_type.startswith("xmss") else [32])
+    assert warned == ([*range(32, 73, 8)] if key_type.startswith("xmss") else [32, 48, 64])
 
 
 def test_warning_goes_to_standard_error(workdir):

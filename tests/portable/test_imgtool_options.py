@@ -24,6 +24,8 @@ SUPPORTED = [
     "--dependencies (1,2.0.0),(2,3.1.4+5)",
     "--vid example.com --cid lamp",
     "--sha 256 --endian little --compression disabled",
+    "--sha 384",
+    "--sha 512 --key ed25519.pem --boot-record CoFM",
     "--key ed25519.pem --public-key-format full",
     "--key ed25519.pem --boot-record CoFM --pad-sig",
     "--pad --max-sectors 20 --align 8 --max-align 32",
@@ -75,10 +77,9 @@ def test_refused_by_name(cli, options):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--compression lzma2", "compressed"),
+        ("--compression lzma2", "one classical signature"),
         ("--endian big", "big-endian"),
-        ("--sha 384", "SHA-256"),
-        ("--key ed25519.pem --pure", "SHA-256"),
+        ("--key ed25519.pem --pure", "--pure"),
     ],
 )
 def test_finished_image_is_refused_by_name(cli, imgtool, options, cause):

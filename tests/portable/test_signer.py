@@ -98,12 +98,13 @@ def test_lms_seeds_give_the_keys_of_rfc_8554s_appendix_a(sha256, name):
 
 
 @pytest.mark.parametrize("name", ["xmss-sha2_10_256", "xmss-sha2_20_192", "xmssmt-sha2_60/6_256"])
-def test_xmss_search_finds_the_first_cheapest_counter(sha256, name):
+@pytest.mark.parametrize("size", [32, 48, 64])
+def test_xmss_search_finds_the_first_cheapest_counter(sha256, name, size):
     rng = random.Random(6)
     public, secret = made_up_key(rng, name)
     signer = handle(public, secret)
     for first, count in ((0, 1), (0, 100), (77, 33), (2**32 - 40, 81)):
-        index, digest = rng.randrange(public.type.capacity), rng.randbytes(32)
+        index, digest = rng.randrange(public.type.capacity), rng.randbytes(size)
         signature = _native.xmss_sign(signer, index, digest)
         randomizer = signature[public.type.index_size :][: public.type.n]
         expected = min(

@@ -22,7 +22,7 @@ def verify_image(key: _Key, image: bytes, /) -> int:
     """Return the verdict of a bootloader that holds this key."""
 
 def authenticate(image: bytes, digest: bytes, key: _Key = ..., /) -> int:
-    """As verify_image(), given the digest. Without a key, the best verdict is UNSIGNED."""
+    """As a bootloader with the digest's hash. Without a key, the best verdict is UNSIGNED."""
 
 def list_tlvs(image: bytes, protected: bool, /) -> list[tuple[int, bytes]]:
     """Return (type, value) for each TLV of one area, or raise ValueError with the cause."""

@@ -57,10 +57,11 @@ MKB_MUST_CHECK bool mkb_xmss_randomizer(const struct mkb_xmss_signer *signer, ui
 
 /*
  * Finds, among `count` counters from `first`, the lowest of those that make digest || counter
- * cheapest to verify. A counter is written big-endian. Returns false if SHA-256 failed.
+ * cheapest to verify. The digest is whole words, and a counter is written big-endian. Returns false
+ * if SHA-256 failed.
  */
 MKB_MUST_CHECK bool mkb_xmss_search(const struct mkb_xmss_signer *signer, uint64_t index,
-				    const uint8_t digest[MKB_SHA256_SIZE], uint64_t first,
+				    const uint8_t *digest, size_t digest_size, uint64_t first,
 				    uint64_t count, struct mkb_try *best);
 
 #endif /* MKB_HOST_XMSS_SIGN_H_ */

@@ -4,6 +4,7 @@
 import getpass
 import hashlib
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -100,8 +101,12 @@ class ClassicalKey:
 
     @property
     def hash(self) -> bytes:
-        """The value of the KEYHASH TLV."""
+        """The value of the KEYHASH TLV in a SHA-256 image."""
         return hashlib.sha256(self._wrapped.get_public_bytes()).digest()
+
+    def hash_in(self, image: Image) -> bytes:
+        """MCUboot names its keys by the image's hash function."""
+        return hashlib.new(image.hash_name, self._wrapped.get_public_bytes()).digest()
 
     def to_pem(self) -> bytes:
         """Return the public key."""
@@ -120,10 +125,10 @@ class ClassicalKey:
         self.check_can_sign()
         return int(TLV_VALUES[self._wrapped.sig_tlv()])
 
-    def tlvs(self, signature: bytes, is_full: bool) -> list[Tlv]:
+    def tlvs(self, image: Image, signature: bytes, is_full: bool) -> list[Tlv]:
         """Return a signature, after this key's hash or the full key."""
         public = self._wrapped.get_public_bytes()
-        name = (TLV_PUBKEY, public) if is_full else (TLV_KEYHASH, self.hash)
+        name = (TLV_PUBKEY, public) if is_full else (TLV_KEYHASH, self.hash_in(image))
         return [name, (self._signature_tlv, signature)]
 
     def sign(self, image: Image) -> bytes:
@@ -148,6 +153,15 @@ class ClassicalKey:
         """Like MCUboot, and unlike `imgtool verify`, insist that the image names the key."""
         wanted = self._signature_tlv
         return any(
-            self.hash.startswith(keyhash) and kind == wanted and self.verifies(image, value)
-            for keyhash, (kind, value) in image.pairs
+            kind == wanted and self.verifies(image, value) for kind, value in self.named_in(image)
         )
+
+    def named_in(self, image: Image) -> list[Tlv]:
+        """Return the signatures that an image says are this key's."""
+        public, keyhash = self._wrapped.get_public_bytes(), self.hash_in(image)
+        return [
+            signature
+            for (kind, name), signature in pairwise(image.tlvs)
+            if (kind == TLV_KEYHASH and keyhash.startswith(name))
+            or (kind, name) == (TLV_PUBKEY, public)
+        ]

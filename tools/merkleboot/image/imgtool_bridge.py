@@ -6,9 +6,11 @@ It opens only files of our own making, and is given no private key: with one, it
 
 import base64
 import copy
+import io
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,7 +35,6 @@ REQUIRED = ("header_size", "slot_size", "version")
 
 # Each of these options with the values that are supported.
 LIMITED: dict[str, list[object]] = {
-    "compression": ["disabled"],
     "endian": ["little"],
     "is_pure": [False],
     "sig_out": [],
@@ -51,7 +52,7 @@ def flag(name: str) -> str:
 def check_supported(options: Options) -> None:
     for name in options.keys() & LIMITED:
         if options[name] not in LIMITED[name]:
-            value = f" {options[name]}" if name in ("compression", "endian") else ""
+            value = f" {options[name]}" if name == "endian" else ""
             raise MerklebootError(f"imgtool's {flag(name)}{value} is not supported")
 
 
@@ -115,8 +116,12 @@ def build_image(
     options: Options,
     signer: ClassicalKey | None,
     recipient: ClassicalKey | None,
+    signature: bytes = b"\0",
 ) -> bytes:
-    """Run `imgtool sign`, to encrypt for `recipient` and leave a place for `signer`'s signature."""
+    """Run `imgtool sign`, to encrypt for `recipient` and leave a place for `signer`'s signature.
+
+    A compressed image keeps `signature` in its protected TLVs, for the image that it installs.
+    """
     if missing := [flag(option) for option in REQUIRED if option not in options]:
         raise UsageError(f"building an image from a raw binary needs {', '.join(missing)}")
     with tempfile.TemporaryDirectory() as folder:
@@ -131,14 +136,17 @@ def build_image(
         arguments |= {
             "encrypt": recipient and scratch("recipient", recipient.to_pem()),
             "fix_sig_pubkey": signer and scratch("signer", signer.to_pem()),
-            "fix_sig": signer and scratch("signature", base64.b64encode(b"\0")),
+            "fix_sig": signer and scratch("signature", base64.b64encode(signature)),
             "custom_tlv_file": [
                 (tag, scratch(f"tlv{number}", files.read(Path(path), files.MIB)))
                 for number, (tag, path) in enumerate(arguments["custom_tlv_file"])
             ],
         }
         try:
-            imgtool.sign.callback(**arguments)
+            # It prints how well an image has compressed.
+            is_quiet = arguments["compression"] == "disabled"
+            with nullcontext() if is_quiet else redirect_stdout(io.StringIO()):
+                imgtool.sign.callback(**arguments)
         except Exception as error:
             cause = " ".join(str(error).split()) or type(error).__name__
             raise MerklebootError(f"{name}: imgtool: {cause}") from error

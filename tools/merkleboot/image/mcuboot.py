@@ -25,8 +25,13 @@ TLV_PUBKEY = 0x02
 TLV_SHA256 = 0x10
 # The hash function of each TLV that states a digest.
 DIGEST_TLVS = {TLV_SHA256: "sha256", 0x11: "sha384", 0x12: "sha512"}
+DIGEST_SIZES = tuple(hashlib.new(name).digest_size for name in DIGEST_TLVS.values())
+TLVS_CLASSICAL = range(0x20, 0x25)
+TLV_PURE = 0x25
 TLVS_WRAPPED_KEY = range(0x30, 0x35)
+TLV_DECOMP_SHA = 0x71
 TLV_REVOKE = 0x4DB0
+TLV_COMPRESSED_SIGNATURE = 0x4DB1
 HASH_SIZE = 32
 
 FLAG_AES128 = 0x004
@@ -106,9 +111,27 @@ class Image:
         return f"{header.major}.{header.minor}.{header.revision}+{header.build}"
 
     @property
+    def digest_tlv(self) -> int:
+        return _digest_tlv(self.tlvs)
+
+    @property
+    def hash_name(self) -> str:
+        return DIGEST_TLVS[self.digest_tlv]
+
+    @property
     def stated_digest(self) -> bytes | None:
-        wanted = _digest_tlv(self.tlvs)
+        wanted = self.digest_tlv
         return next((value for kind, value in self.tlvs if kind == wanted), None)
+
+    @property
+    def is_compressed(self) -> bool:
+        return bool(self.header.flags & FLAGS_COMPRESSED)
+
+    @property
+    def stated_digests(self) -> list[bytes]:
+        """Its own, and the one that it will have once it is decompressed."""
+        later = [value for kind, value in self.protected_tlvs if kind == TLV_DECOMP_SHA]
+        return [self.stated_digest or b"", *later[:1]]
 
     @property
     def is_sha256(self) -> bool:
@@ -140,20 +163,21 @@ class Image:
 
     def to_bytes(self) -> bytes:
         """Return the image up to the end of its TLVs."""
-        tlvs = (struct.pack("<HH", kind, len(value)) + value for kind, value in self.tlvs)
-        return b"".join([self.hashed, struct.pack("<HH", 0x6907, area_size(self.tlvs)), *tlvs])
+        return self.hashed + area(self.tlvs)
 
     def check_supported(self) -> None:
-        if self.header.flags & FLAGS_COMPRESSED:
-            raise MerklebootError(f"{self.name}: compressed images are not supported")
-        if not self.is_sha256:
-            raise MerklebootError(f"{self.name}: not a SHA-256 image, and no other hash will do")
+        if self.is_compressed and self.aes_key_size:
+            raise MerklebootError(f"{self.name}: a compressed image cannot be encrypted too")
+        if any(kind == TLV_PURE for kind, _ in self.protected_tlvs + self.tlvs):
+            raise MerklebootError(f"{self.name}: made with --pure, which is not supported")
+        if self.stated_digest is None:
+            raise MerklebootError(f"{self.name}: has no SHA-256, SHA-384 or SHA-512 TLV")
 
     def check(self) -> None:
         """Raise if a bootloader would object to more than a missing signature."""
         self.check_supported()
         for keyhash, _ in self.pairs:
-            if len(keyhash) != HASH_SIZE:
+            if len(keyhash) not in (HASH_SIZE, len(self.digest)):
                 raise InvalidSignatureError(
                     f"{self.name}: a KEYHASH has {len(keyhash)} bytes,"
                     f" and the bootloader needs {HASH_SIZE}"
@@ -171,12 +195,18 @@ class Image:
 
     def _is_authentic(self, result: int) -> bool:
         if result not in (_native.OK, _native.UNSIGNED):
-            raise InvalidSignatureError(f"{self.name}: {_native.result_text(result)}")
+            text = _native.result_text(result).replace("256 TLV", f"{8 * len(self.digest)} TLV")
+            raise InvalidSignatureError(f"{self.name}: {text}")
         return result == _native.OK
 
 
 def _digest_tlv(tlvs: Iterable[Tlv]) -> int:
     return min((kind for kind, _ in tlvs if kind in DIGEST_TLVS), default=TLV_SHA256)
+
+
+def area(tlvs: list[Tlv], is_protected: bool = False) -> bytes:
+    start = struct.pack("<HH", 0x6908 if is_protected else 0x6907, area_size(tlvs))
+    return start + b"".join(struct.pack("<HH", kind, len(value)) + value for kind, value in tlvs)
 
 
 def area_size(tlvs: Iterable[Tlv]) -> int:

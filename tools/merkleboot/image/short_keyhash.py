@@ -54,8 +54,8 @@ def complete(image: Image, keys: Sequence[ClassicalKey]) -> Image:
     for at, ((before, start), (kind, signature)) in enumerate(pairwise(image.tlvs)):
         if before != TLV_KEYHASH or len(start) >= HASH_SIZE:
             continue
-        hashes = [key.hash for key in keys]
-        if kind == TLV_ECDSA:
+        hashes = [key.hash_in(image) for key in keys]
+        if kind == TLV_ECDSA and image.is_sha256:
             with suppress(ValueError, IndexError, OverflowError):
                 hashes += _p256_signers(image.digest, signature)
         matching = {each for each in hashes if each.startswith(start)}

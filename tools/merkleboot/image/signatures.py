@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InvalidSignatureError
 from ..schemes.keytypes import SCHEMES
 from ..schemes.publickey import PublicKey
-from .mcuboot import Image
+from .mcuboot import TLV_COMPRESSED_SIGNATURE, TLV_KEYHASH, Image
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,14 @@ class Signature:
 def of(image: Image) -> list[Signature]:
     """Return those of ours that are well formed. Nothing is verified."""
     found = []
-    for keyhash, (kind, value) in image.pairs:
+    seconds = [
+        (keyhash, (kind, value))
+        for (first, keyhash), (kind, _), (third, value) in zip(
+            image.tlvs, image.tlvs[1:], image.tlvs[2:], strict=False
+        )
+        if (first, third) == (TLV_KEYHASH, TLV_COMPRESSED_SIGNATURE)
+    ]
+    for keyhash, (kind, value) in image.pairs + seconds:
         parsed = (scheme.parse_signature(value) for scheme in SCHEMES if scheme.tlv == kind)
         if fields := next(filter(None, parsed), None):
             found.append(Signature(keyhash, value, *fields))
@@ -41,7 +48,7 @@ def released(path: Path, keys: Mapping[PublicKey, str]) -> list[tuple[PublicKey,
         for signature in of(image)
         for key in keys
         if signature.keyhash == key.hash
-        and key.verifies_tlv(image.stated_digest or b"", signature.value)
+        and any(key.verifies_tlv(digest, signature.value) for digest in image.stated_digests)
     ]
     if not found:
         names = " or ".join(keys.values())

@@ -92,12 +92,11 @@ static PyObject *search(PyObject *self, PyObject *args)
 
 	if (!PyArg_ParseTuple(args, "O&Ky#KK", to_signer, &signer, &index, BYTES(digest), &first,
 			      &count) ||
-	    !require_index(&signer.key, index) ||
-	    !require(digest.size == MKB_SHA256_SIZE, "not a SHA-256 digest")) {
+	    !require_index(&signer.key, index) || !require(digest.size % 4 == 0, "not a digest")) {
 		return NULL;
 	}
 	thread = PyEval_SaveThread();
-	ok = mkb_xmss_search(&signer, index, digest.data, first, count, &best);
+	ok = mkb_xmss_search(&signer, index, digest.data, (size_t)digest.size, first, count, &best);
 	PyEval_RestoreThread(thread);
 	if (!require(ok, "signing failed")) {
 		return NULL;

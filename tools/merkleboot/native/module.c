@@ -5,7 +5,7 @@
 #include "bind.h"
 
 #include "dispatch.h"
-#include "image/policy.h"
+#include "image/compressed.h"
 
 static bool get_source(struct mkb_source *source, struct bytes bytes)
 {
@@ -54,7 +54,7 @@ static PyObject *result_text(PyObject *self, PyObject *args)
 	if (!PyArg_ParseTuple(args, "I", &result)) {
 		return NULL;
 	}
-	return PyUnicode_FromString(mkb_result_text(result));
+	return PyUnicode_FromString(mkb_boot_result_text(result));
 }
 
 static PyObject *verify(PyObject *self, PyObject *args)
@@ -85,25 +85,58 @@ static PyObject *verify_image(PyObject *self, PyObject *args)
 	return PyLong_FromUnsignedLong(mkb_image_verify(&slot, &key, 1, &header));
 }
 
+/* As an upgrade for a slot of any size. */
+static mkb_result verify_compressed(const struct mkb_source *slot, uint8_t *message,
+				    const struct mkb_key_table *table)
+{
+	const struct mkb_slot_id id = {0, MKB_SECONDARY};
+	const uint32_t first_image = 1;
+	struct mkb_image_state state = {0};
+	const struct mkb_bootloader boot = {.keys = table->keys,
+					    .key_images = &first_image,
+					    .key_count = table->count,
+					    .images = &state,
+					    .image_count = 1,
+					    .hash = table->hash};
+
+	return mkb_compressed_verify(&boot, id, slot, slot->context, message, UINT32_MAX,
+				     &state.claims);
+}
+
+static bool find_hash(uint8_t *hash, struct bytes digest)
+{
+	for (*hash = MKB_IMAGE_SHA256; *hash <= MKB_IMAGE_SHA512; ++*hash) {
+		if ((size_t)digest.size == MKB_DIGEST_SIZE(*hash)) {
+			return true;
+		}
+	}
+	return require(false, "not a digest");
+}
+
 static PyObject *authenticate(PyObject *self, PyObject *args)
 {
-	uint8_t message[MKB_IMAGE_MESSAGE_SIZE];
+	uint8_t message[MKB_MESSAGE_SIZE(MKB_IMAGE_SHA512)];
+	struct mkb_key_claims claims;
 	struct mkb_image_header header;
 	struct bytes image, digest;
 	struct mkb_source slot;
 	struct mkb_key key = {0};
+	struct mkb_key_table table = {.keys = &key};
 
 	if (!PyArg_ParseTuple(args, "y#y#|O&", BYTES(image), BYTES(digest), to_key, &key) ||
-	    !get_source(&slot, image) || !require(digest.size == MKB_SHA256_SIZE, "not a digest")) {
+	    !get_source(&slot, image) || !find_hash(&table.hash, digest)) {
 		return NULL;
 	}
 	if (slot.size < MKB_IMAGE_HEADER_SIZE ||
 	    mkb_image_parse_header(&header, image.data, slot.size) != MKB_OK) {
 		return PyLong_FromUnsignedLong(MKB_ERR_FORMAT);
 	}
-	mkb_copy(message, digest.data, MKB_SHA256_SIZE);
+	mkb_copy(message, digest.data, (size_t)digest.size);
+	table.count = key.scheme != NULL;
 	return PyLong_FromUnsignedLong(
-		mkb_image_authenticate(&slot, &header, message, &key, key.scheme != NULL));
+		(header.flags & MKB_FLAGS_COMPRESSED) != 0
+			? verify_compressed(&slot, message, &table)
+			: mkb_policy_verify(&slot, &header, message, &table, &claims));
 }
 
 static PyObject *list_tlvs(PyObject *self, PyObject *args)

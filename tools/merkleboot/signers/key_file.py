@@ -3,6 +3,7 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import MerklebootError, StaleKeyError
@@ -24,6 +25,14 @@ class KeyFileSigner(Signer):
         self, kind: MessageKind, message: bytes, effort: int = 0, subject: str = ""
     ) -> PendingSignature:
         return Request(self._key, kind, message, effort, subject)
+
+    def check_room(self, digests: Sequence[bytes]) -> None:
+        key = self._key
+        needed = sum(key.find_signature(Purpose("image", "", each, 0)) is None for each in digests)
+        if needed > key.row.remaining:
+            raise MerklebootError(
+                f"{key.path}: this takes {needed} signatures, and it has {key.row.remaining} left"
+            )
 
     def check_after(self, release: Path, signature: Signature) -> None:
         key, index = self._key, signature.index

@@ -2,6 +2,7 @@
 """All that signing knows of a key's home."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -41,6 +42,9 @@ class Signer(ABC):
         For an image, `message` is its digest. For a blob it is the file's bytes, and the effort
         must be 0. `subject` is for a log.
         """
+
+    def check_room(self, digests: Sequence[bytes]) -> None:  # noqa: B027
+        """Raise if the key is known to have too few signatures left for all of these images."""
 
     @abstractmethod
     def check_after(self, release: Path, signature: Signature) -> None:

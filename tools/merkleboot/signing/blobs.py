@@ -4,11 +4,10 @@
 import logging
 from pathlib import Path
 
+from ..image.mcuboot import DIGEST_SIZES
 from ..plumbing import files
 from ..schemes.scheme import COUNTER_SIZE
 from ..signers.signer import Signer
-
-IMAGE_DIGEST_SIZE = 32
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +17,7 @@ def sign_blob(path: Path, signature_path: Path, signer: Signer) -> None:
     files.check_output(signature_path, keep=[path])
     request = signer.request("blob", message, subject=path.name)
     counter_size = COUNTER_SIZE if signer.public.type.scheme.has_counter else 0
-    if len(message) in (IMAGE_DIGEST_SIZE, IMAGE_DIGEST_SIZE + counter_size):
+    if len(message) in DIGEST_SIZES or len(message) - counter_size in DIGEST_SIZES:
         logger.warning(
             "%s: %s bytes could be an image's digest, and this signature would then boot that"
             " image wherever %s is trusted; see 'keygen --images-only'",

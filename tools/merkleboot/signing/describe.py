@@ -7,13 +7,14 @@ from typing import TypedDict
 from imgtool.image import TLV_VALUES
 
 from ..image import signatures
-from ..image.mcuboot import TLV_REVOKE, Image
+from ..image.mcuboot import TLV_COMPRESSED_SIGNATURE, TLV_REVOKE, Image
 from ..schemes.keytypes import SCHEMES
 
 TLV_NAMES = {
     **{number: name for name, number in TLV_VALUES.items()},
     **{scheme.tlv: scheme.tlv_name for scheme in SCHEMES},
     TLV_REVOKE: "REVOKE",
+    TLV_COMPRESSED_SIGNATURE: "COMPRESSED_SIGNATURE",
 }
 
 

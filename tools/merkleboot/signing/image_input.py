@@ -113,8 +113,7 @@ def _finished(
     image.check()
 
     # Such a key of -k is there to complete its KEYHASH. The image names it.
-    named = [keyhash for keyhash, _ in image.pairs]
-    new = [key for key in classical.keys if key.hash not in named]
+    new = [key for key in classical.keys if not key.named_in(image)]
     for key in new + [key for key, _ in classical.outside]:
         raise UsageError(f"{source}: a finished image, but {key.path} can sign only a raw binary")
     for key in classical.keys:
@@ -136,13 +135,19 @@ def _build(
         tlv = (hex(TLV_REVOKE), f"0x{b''.join(revoked).hex()}")
         options["custom_tlv"] = [*options.get("custom_tlv", ()), tlv]
 
-    def build(options: Options) -> Image:
-        first = next(iter(classical.signers), None)
-        data = imgtool_bridge.build_image(binary, name, options, first, classical.recipient)
+    def build(options: Options, signature: bytes = b"\0") -> Image:
+        first, recipient = next(iter(classical.signers), None), classical.recipient
+        data = imgtool_bridge.build_image(binary, name, options, first, recipient, signature)
         return Image.parse(data, name)
 
-    image = plain = build({**options, "clear": True})
+    compresses = options.get("compression", "disabled") != "disabled"
+    if compresses and (len(classical.keys) != 1 or classical.outside or classical.recipient):
+        raise MerklebootError("--compression needs one classical key of -k, and no --encrypt")
+    image = plain = build({**options, "clear": True, "compression": "disabled"})
     plain.check()
+    if compresses:
+        _, (_, signature) = _classical_tlvs(plain, options, classical)
+        image = plain = build(options, signature)
     if plain.aes_key_size and not options.get("clear"):
         # This build differs in its body and its wrapped key. What is signed is the plaintext.
         image = dataclasses.replace(build(options), digest=plain.digest)
@@ -169,14 +174,18 @@ def _check_kinds(classical: Classical) -> None:
 
 
 def _classical_tlvs(plain: Image, options: Options, classical: Classical) -> list[Tlv]:
+    for key in classical.signers:
+        # imgtool lets such a public key name a SHA-512 image, but signs and verifies by SHA-256.
+        if key.kind == "secp256r1" and not plain.is_sha256:
+            raise MerklebootError(f"{key.path}: a P-256 key signs only SHA-256 images")
     signatures = [(key, key.sign(plain)) for key in classical.keys]
     for key, path in classical.outside:
         signature = outside.read_signature(path) if path else bytes(key.longest_signature)
         if path and not key.verifies(plain, signature):
             raise InvalidSignatureError(f"{path}: not {key.path}'s signature of {plain.name}")
         signatures.append((key, signature))
-    tlvs = []
+    tlvs, is_full = [], options.get("public_key_format") == "full"
     for key, signature in signatures:
         size = key.longest_signature if options.get("pad_sig") else 0
-        tlvs += key.tlvs(signature.ljust(size, b"\0"), options.get("public_key_format") == "full")
+        tlvs += key.tlvs(plain, signature.ljust(size, b"\0"), is_full)
     return tlvs

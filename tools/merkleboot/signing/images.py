@@ -19,7 +19,7 @@ from ..schemes.publickey import PublicKey
 from ..signers import keys
 from ..signers.outside import OutsideSignature
 from ..signers.signer import PendingSignature, Signer
-from . import image_input, releases
+from . import compressed, image_input, releases
 from .image_input import Classical
 
 MAX_REVOKED = 7
@@ -78,6 +78,16 @@ def sign_image(
     if any(public.hash in image.revokes for public in signers.publics):
         raise MerklebootError(f"{source}: an image cannot revoke a key that signs it")
     missing = [public for public in signers.publics if not image.is_signed_by(public)]
+    subject = f"{target.name} {image.version}"
+    if image.is_compressed:
+        if vector or signers.outside:
+            raise MerklebootError(
+                f"{source}: a key signs a compressed image twice,"
+                " which --vector-to-sign and --fix-sig cannot carry"
+            )
+        needed = [signer for signer in signers.active if signer.public in missing]
+        compressed.sign(image, slot, target, needed, effort, subject, max_size)
+        return
     if vector == "payload" and image.is_taken_on_trust:
         raise MerklebootError(f"{source}: the body is encrypted, so it has no payload to export")
     if vector:
@@ -86,7 +96,6 @@ def sign_image(
         files.write(target, image.digest if vector == "digest" else image.hashed)
         return
 
-    subject = f"{target.name} {image.version}"
     requests: dict[PublicKey, PendingSignature] = {
         signer.public: signer.request("image", image.digest, effort, subject)
         for signer in signers.active

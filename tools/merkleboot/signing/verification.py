@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InvalidSignatureError
+from ..image import compression
 from ..image.classical import ClassicalKey
 from ..image.mcuboot import Image
 from ..plumbing import files
@@ -17,10 +18,11 @@ def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase =
     loaded = [(key_path, keys.load_all(key_path, passphrase)) for key_path in key_paths]
     image = Image.read(path)
     image.check()
+    forms = [image, compression.installed(image)] if image.is_compressed else [image]
     for key_path, found in loaded:
         for number, key in enumerate(found, 1):
             if isinstance(key, ClassicalKey):
-                signed = key.has_signed(image)
+                signed = all(map(key.has_signed, forms))
             else:
                 signed = image.is_signed_by(keys.as_public(key))
             if not signed:
