@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import RAW_OPTIONS, used
+from support import FIXTURES, RAW_OPTIONS, used
 
 import images
 import merkleboot
@@ -136,3 +136,8 @@ def test_image_that_would_not_shrink_is_signed_once(cli):
     cli(*SIGN, *HYBRID, *LZMA2, "app.bin", "out.bin")
     cli("verify", "-k", "key", "-k", "classical", "out.bin")
     assert (merkleboot.image_info("out.bin")["flags"], used("key")) == (0, 1)
+
+
+def test_released_image_verifies():
+    folder = FIXTURES.with_name("image-v2")
+    merkleboot.verify_image([folder / "lms.pem", folder / "ed25519.pem"], folder / "compressed.bin")

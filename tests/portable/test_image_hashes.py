@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyhsslms
 import pytest
-from support import RAW_OPTIONS, SMALL_TYPES, used
+from support import FIXTURES, RAW_OPTIONS, SMALL_TYPES, used
 
 import images
 import merkleboot
@@ -87,3 +87,8 @@ def test_p256_key_is_refused(cli, imgtool, bits):
     imgtool("keygen", "-k", "p256", "-t", "ecdsa-p256")
     options = ("-k", "key", "-k", "p256", "--sha", bits, *RAW_OPTIONS)
     cli.refuses("256", "sign", *options, "app.bin", "out.bin")
+
+
+def test_released_image_verifies(bits):
+    folder = FIXTURES.with_name("image-v2")
+    merkleboot.verify_image(folder / "lms.pem", folder / f"sha{bits}.bin")
