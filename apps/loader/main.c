@@ -19,7 +19,7 @@ static int refuse(mkb_result result)
 
 int main(void)
 {
-	/* The verdict is tested twice, so that one glitch is not enough: see docs/glitches.md. */
+	/* Tested twice, so that one glitch is not enough: see docs/internals/glitches.md. */
 	volatile mkb_result result = MKB_ERR_UNSIGNED, expected = MKB_OK;
 	struct mkb_image_header header;
 	mkb_result placement;

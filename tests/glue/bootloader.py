@@ -82,7 +82,7 @@ class Boot:
 
     @property
     def revoked(self):
-        """The keys that the record has, by the format in docs/keys.md."""
+        """The keys that the record has, by the format in docs/guide/keys.md."""
         cells = [self.flash[at : at + 32] != b"\xff" * 32 for at in range(RECORD, RECORD + 448, 32)]
         return {key for key in range(1, 8) if cells[2 * key - 2] and cells[2 * key - 1]}
 

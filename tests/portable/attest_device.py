@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""A stand-in for apps/attest on a pseudo-terminal, written from docs/attestation.md.
+"""A stand-in for apps/attest on a pseudo-terminal, written from docs/guide/attestation.md.
 
 It signs with the product's C signer. The Zephyr tier tests the real application.
 """

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The bounded-leakage scheme as docs/leakage.md defines it, slow and plain, over OpenSSL's AES."""
+"""The scheme that docs/internals/leakage.md defines, slow and plain, over OpenSSL's AES."""
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 

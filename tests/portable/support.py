@@ -47,7 +47,7 @@ def record_of(key):
 
 
 def set_next_index(key, index):
-    """Rewrite a key's index, with the checksum of docs/key-file.md, and forget its record."""
+    """Rewrite a key's index and checksum (docs/reference/key-file.md), and forget its record."""
     ((name, public, salt, secret, first, _, end, moved, _),) = sql(key, "SELECT * FROM key")
     text = f"{name} {int(first)} {index} {int(end)} {int(moved)} {len(salt)} "
     checksum = hashlib.sha256(text.encode() + public + salt + secret).digest()

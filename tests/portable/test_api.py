@@ -16,7 +16,7 @@ from support import RAW_OPTIONS
 import merkleboot
 from lab import ROOT
 
-MANUAL = ROOT / "docs/python-api.md"
+MANUAL = ROOT / "docs/reference/python-api.md"
 
 
 def test_manuals_example_runs(workdir):

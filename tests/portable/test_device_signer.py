@@ -205,7 +205,7 @@ def test_version_1_partition_goes_on_as_it_always_did(rig):
 
 
 def test_partition_is_as_the_docs_describe():
-    """Reads the fixture by docs/journal.md."""
+    """Reads the fixture by docs/internals/journal.md."""
     stored = (FIXTURES / "gmss-partition.bin").read_bytes()
     sectors = [stored[start : start + 2048] for start in range(0, len(stored), 2048)]
     header = max((sector[:32] for sector in sectors), key=lambda header: header[4:8])

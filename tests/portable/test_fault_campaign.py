@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Both device signers under every fault, every pair of faults, and seeded triples.
 
-c/gmss/campaign has the programs. With -s, the tests print the counts that docs/journal.md gives.
+c/gmss/campaign has the programs. With -s, the tests print the counts that the docs give.
 """
 
 import subprocess

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The bounded-leakage engine on the host and on AVR, and the bounds of docs/leakage.md."""
+"""The bounded-leakage engine on the host and AVR, and the bounds of docs/internals/leakage.md."""
 
 import random
 import struct

@@ -231,7 +231,9 @@ def test_refusals(cli, cause, options, status):
 
 
 def test_the_manuals_examples_are_what_the_command_prints(cli):
-    examples = re.findall(r"\$ merkleboot (.*)\n([^`]+)", (ROOT / "docs/params.md").read_text())
+    examples = re.findall(
+        r"\$ merkleboot (.*)\n([^`]+)", (ROOT / "docs/guide/params.md").read_text()
+    )
     assert examples
     for command, output in examples:
         assert cli(*command.split()).decode() == output

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The commands of docs/key-management.md, run as they stand."""
+"""The commands of docs/guide/key-management.md, run as they stand."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from support import RAW_OPTIONS
 import merkleboot
 from lab import ROOT
 
-RUNBOOK = (ROOT / "docs/key-management.md").read_text()
+RUNBOOK = (ROOT / "docs/guide/key-management.md").read_text()
 
 
 def shell(script, **variables):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The cost of a traced stretch of Cortex-M4 code. docs/performance.md states the cycle model."""
+"""The cost of a traced stretch of Cortex-M4 code, by the model in docs/reference/performance.md."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Signs MCUboot images with hash-based signatures.
 
-The names below are the library, which docs/python-api.md describes. Every module is internal.
+The names below are the library: see docs/reference/python-api.md. Every module is internal.
 """
 
 from typing import TYPE_CHECKING

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Each command as a function, which is all that the command line calls.
 
-The names that the package exports are the library: see docs/python-api.md. The rest are internal.
+The package exports the library: see docs/reference/python-api.md. The rest are internal.
 """
 
 import math

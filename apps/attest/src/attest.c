@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The device's end of `merkleboot attest`. docs/attestation.md has the protocol. */
+/* The device's end of `merkleboot attest`. docs/guide/attestation.md has the protocol. */
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 /*
  * A bootloader that decompresses an upgrade over the primary slot. The image changes its digest on
- * the way, so a key signs it twice. docs/formats.md has the layout.
+ * the way, so a key signs it twice. docs/reference/formats.md has the layout.
  */
 
 #ifndef MKB_IMAGE_COMPRESSED_H_

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * The record of revoked keys, in flash that is programmed once and never erased. docs/keys.md has
- * the format. Masks are those of policy.h.
+ * The record of revoked keys, in flash that is programmed once and never erased. docs/guide/keys.md
+ * has the format. Masks are those of policy.h.
  */
 
 #ifndef MKB_IMAGE_REVOCATION_H_

@@ -3,7 +3,7 @@
 /*
  * When a revocation takes effect, in each of MCUboot's ways to upgrade. Two rules pull against each
  * other: a confirmed image's revocation binds every upgrade that is judged after it, and no key is
- * revoked that the device may need in order to boot. docs/keys.md has the user's view.
+ * revoked that the device may need in order to boot. docs/guide/keys.md has the user's view.
  */
 
 #ifndef MKB_IMAGE_UPGRADE_H_

@@ -2,7 +2,7 @@
 
 /*
  * The three functions that "Faster Hash-Based Signatures with Bounded Leakage" (Eisenbarth et al.),
- * section 4.1, makes of AES. docs/leakage.md has our choices.
+ * section 4.1, makes of AES. docs/internals/leakage.md has our choices.
  */
 
 #ifndef MKB_MSS_PRIMITIVES_H_

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* One checkpoint in flash: a state, over a run of sectors, and its marks. See docs/journal.md. */
+/* One checkpoint in flash: a state, over a run of sectors, and its marks. See
+ * docs/internals/journal.md. */
 
 #ifndef MKB_STORE_CHECKPOINT_H_
 #define MKB_STORE_CHECKPOINT_H_

@@ -2,7 +2,8 @@
 
 /*
  * Keeps a state that it does not look into, and a count of spent indices that no two faults of
- * the flash or its power can lower. docs/journal.md has the reasons. Signers go through index.h.
+ * the flash or its power can lower. docs/internals/journal.md has the reasons. Signers go through
+ * index.h.
  *
  * Of struct mkb_journal, a caller may read:
  *   base    the index at the newest checkpoint

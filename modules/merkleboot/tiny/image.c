@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * In place of image/'s parser and policy: "What the bootloader accepts" (docs/formats.md) for one
- * key, with the same result for every image. Errors have 8 bits until they leave this file.
+ * In place of image/'s parser and policy: "What the bootloader accepts" (docs/reference/formats.md)
+ * for one key, with the same result for every image. Errors have 8 bits until they leave this file.
  *
  * Lengths come from the image, so each is compared with what is left and never added first.
  */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The types of an image's TLVs. docs/formats.md says what their values hold. */
+/* The types of an image's TLVs. docs/reference/formats.md says what their values hold. */
 
 #ifndef MKB_VERIFY_TLV_H_
 #define MKB_VERIFY_TLV_H_

@@ -3,7 +3,8 @@
 /*
  * How a check ends, so that one skipped instruction cannot turn a refusal into MKB_OK. The steps
  * before the last comparison report MKB_STEP_PASSED, and every way out leads through mkb_error() or
- * mkb_confirm_root(). docs/glitches.md has the reasons; run the campaign after any change.
+ * mkb_confirm_root(). docs/internals/glitches.md has the reasons; run the campaign after any
+ * change.
  */
 
 #ifndef MKB_VERIFY_VERDICT_H_

@@ -102,7 +102,7 @@ def test_signed_image_boots_after_a_power_cut_anywhere(build, release):
     )
     cuts = {kind[i * (len(kind) - 1) // 24] for kind in kinds if kind for i in range(25)}
     if not build.has(*SWAPS):
-        # MCUboot would take a torn header for a newer version; docs/modes.md warns of that.
+        # MCUboot would take a torn header for a newer version: see docs/reference/modes.md.
         cuts = {cut for cut in cuts if operations[cut][1] not in build.partition("slot0")[:32]}
     assert len(cuts) >= (50 if build.has(*SWAPS) else 25)
 

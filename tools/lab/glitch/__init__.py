@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Skips one instruction of a boot at a time, in Unicorn. See docs/glitches.md."""
+"""Skips one instruction of a boot at a time, in Unicorn. See docs/internals/glitches.md."""

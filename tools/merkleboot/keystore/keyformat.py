@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The tables of a key file, and writing a new one. See docs/key-file.md."""
+"""The tables of a key file, and writing a new one. See docs/reference/key-file.md."""
 
 import hashlib
 import re

@@ -99,7 +99,7 @@ extern const struct mkb_scheme mkb_lms;
 /** HSS (RFC 8554): 1 to 8 levels of those LMS trees, or of GMSS's other heights and widths. */
 extern const struct mkb_scheme mkb_hss;
 
-/** An LMS tree of z-OTS one-time keys. Not a standard; docs/formats.md defines it. */
+/** An LMS tree of z-OTS one-time keys. Not a standard; docs/reference/formats.md defines it. */
 extern const struct mkb_scheme mkb_zots;
 
 /**

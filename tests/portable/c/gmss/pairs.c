@@ -330,7 +330,7 @@ static int discard(void *context, const uint8_t *data, size_t size)
 	return -1;
 }
 
-/* The way back that docs/device-signing.md gives. */
+/* The way back that docs/guide/device-signing.md gives. */
 static void counter_is_ahead(void)
 {
 	const struct mkb_sink nowhere = {discard, NULL};

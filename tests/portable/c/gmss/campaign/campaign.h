@@ -3,7 +3,7 @@
 /*
  * Runs a real signer through a short script under every combination of faults, or under seeded
  * ones. explore.c chooses them, faults.c injects them, gmss.c or mss.c is the signer, and cache.c
- * spares it all hashing that it has done before. docs/journal.md has the fault model.
+ * spares it all hashing that it has done before. docs/internals/journal.md has the fault model.
  */
 
 #ifndef TEST_CAMPAIGN_H_
