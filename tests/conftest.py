@@ -10,6 +10,9 @@ from imgtool.main import imgtool as imgtool_command
 from lab import ROOT
 from merkleboot.cli import main
 
+# That tier needs a west workspace.
+collect_ignore = ["zephyr"]
+
 
 @pytest.fixture(scope="session")
 def vectors():

@@ -4,14 +4,14 @@
 import hashlib
 import random
 
-import lms_model
 import pytest
-import samples
-from backends import OK, SIGNATURE
 
 import images
+import lms_model
+import samples
+from backends import OK, SIGNATURE
 from lab import cases
-from lab.small_runner import AVR_BUILDS, AvrRunner
+from lab.sim.small_runner import AVR_BUILDS, AvrRunner
 
 
 @pytest.mark.parametrize("build", AVR_BUILDS)

@@ -6,8 +6,8 @@ import random
 import pytest
 
 import merkleboot
-from lab import avr_signer
-from lab.avr_signer import JOURNAL_ADDRESS, JOURNAL_SIZE, journal_of, signatures_of
+from lab.sim import avr_signer
+from lab.sim.avr_signer import JOURNAL_ADDRESS, JOURNAL_SIZE, journal_of, signatures_of
 from merkleboot import _native
 
 # A new tree and a new checkpoint every four signatures.

@@ -6,12 +6,12 @@ import sys
 
 import images
 from lab import ROOT, firmware
-from lab.cycles import Cost, Model
-from lab.renode import Run, simulate
+from lab.sim.cycles import Cost, Model
+from lab.sim.renode import Run, simulate
 
 
 def test_flash_follows_nor_rules(tmp_path):
-    program = firmware.build(tmp_path / "nor.elf", ["-O2", ROOT / "tests/portable/c/nor_flash.c"])
+    program = firmware.build(tmp_path / "nor.elf", ["-O2", ROOT / "tests/boards/c/nor_flash.c"])
     (outcome,) = simulate([Run({0: program.binary()})])
     assert dict(line.split() for line in outcome.console.splitlines()) == {
         "blank": "ffffffff",

@@ -14,7 +14,7 @@ from lab import firmware
 from lab.glitch.boots import KEYS, Build, boots
 from lab.glitch.campaign import campaign
 from lab.glitch.engine import Device, Engine, Outcome
-from lab.renode import Run, simulate
+from lab.sim.renode import Run, simulate
 
 NOP, WIDE_NOP = bytes.fromhex("00bf"), bytes.fromhex("aff30080")
 BX_LR = bytes.fromhex("7047")

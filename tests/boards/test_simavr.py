@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from lab import simavr
-from lab.simavr import Call, Run, simulate
+from lab.sim import simavr
+from lab.sim.simavr import Call, Run, simulate
 
 PAGE = 0x11000
 

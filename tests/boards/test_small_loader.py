@@ -8,14 +8,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-import lms_model
 import pytest
-import samples
 
 import images
+import lms_model
 import merkleboot
-from lab import ROOT, firmware, msp430, simavr
-from lab.small_parts import ATMEGAS, HEADER_SIZE, PARTS, Loader
+import samples
+from lab import ROOT, firmware
+from lab.sim import msp430, simavr
+from lab.sim.small_parts import ATMEGAS, HEADER_SIZE, PARTS, Loader
 from merkleboot import _native
 from merkleboot.schemes import keytypes
 from merkleboot.schemes.publickey import PublicKey

@@ -10,11 +10,11 @@ from functools import cache
 
 import pyhsslms
 import pytest
-from backends import GCC, OK, SIGNATURE, TLV, UNSIGNED
-from support import FIXTURES
 
 import images
+from backends import GCC, OK, SIGNATURE, TLV, UNSIGNED
 from lab import ROOT, firmware
+from support import FIXTURES
 
 REVOKED, UNBOUND, REVOCATION = 11, 12, 13
 REVOKE_TLV, LMS_TLV = 0x4DB0, 0x26
@@ -52,7 +52,7 @@ def signed(*signers, revokes=(), value=None):
 def ask(tmp_path_factory):
     """Put questions to c/boot_keys.c, and return the words of each answer."""
     program = tmp_path_factory.mktemp("boot_keys") / "program"
-    sources = [ROOT / "tests/portable/c/boot_keys.c", *firmware.VERIFIER_SOURCES]
+    sources = [ROOT / "tests/core/c/boot_keys.c", *firmware.VERIFIER_SOURCES]
     subprocess.run([*GCC, "-O1", *firmware.INCLUDES, *sources, "-o", program], check=True)
 
     def run(*questions):

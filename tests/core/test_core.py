@@ -8,10 +8,10 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-import samples
-from backends import EVERY, FIRMWARE, HASH, OK, SIGNATURE, Program, built
 
 import images
+import samples
+from backends import EVERY, FIRMWARE, HASH, OK, SIGNATURE, Program, built
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
 from lab.sources import c_files
@@ -141,7 +141,7 @@ def test_arm64_runs_its_sha_instructions():
     ],
 )
 def test_each_failed_hash_is_a_refusal(monkeypatch, name, function):
-    fault = [ROOT / "tests/portable/c/failing_hash.c", f"-DFUNCTION={function}"]
+    fault = [ROOT / "tests/core/c/failing_hash.c", f"-DFUNCTION={function}"]
     program = Program(name, *fault, f"-Wl,--wrap={function}")
 
     def result(case, failing_call):

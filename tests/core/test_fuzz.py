@@ -8,11 +8,11 @@ import os
 import subprocess
 
 import pytest
-import samples
-from support import SANITIZE
 
 import images
+import samples
 from lab import ROOT, firmware
+from support import SANITIZE
 
 RUNS = int(os.environ.get("FUZZ_RUNS", 1500))
 CLANG = ["clang", "-g", "-O2", *firmware.INCLUDES]
@@ -30,7 +30,7 @@ def core(tmp_path_factory):
 
 def fuzz(folder, core, target, seeds, *flags):
     """Return the inputs that the target accepted."""
-    source = ROOT / f"tests/portable/c/fuzz_{target}.c"
+    source = ROOT / f"tests/core/c/fuzz_{target}.c"
     build = [*CLANG, *SANITIZE, "-fsanitize=fuzzer", *flags, source, *core, "-o", "fuzzer"]
     subprocess.run(build, cwd=folder, check=True)
     (folder / "corpus").mkdir()

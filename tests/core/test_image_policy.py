@@ -4,12 +4,12 @@
 import random
 
 import pytest
-import samples
-from backends import DIGEST, FORMAT, OK, READ, SIGNATURE, TLV, UNSIGNED, results
-from support import FIXTURES
 
 import images
+import samples
+from backends import DIGEST, FORMAT, OK, READ, SIGNATURE, TLV, UNSIGNED, results
 from lab import cases
+from support import FIXTURES
 
 KEY_256 = (FIXTURES / "xmss-256.pub").read_bytes()
 KEY_192 = (FIXTURES / "xmss-192.pub").read_bytes()

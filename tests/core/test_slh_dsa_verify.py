@@ -4,10 +4,10 @@
 import random
 
 import pytest
-import samples
-from backends import KEY, OK, READ, SIGNATURE, TLV, UNSIGNED, results
 
 import images
+import samples
+from backends import KEY, OK, READ, SIGNATURE, TLV, UNSIGNED, results
 from lab import cases
 
 N = 16

@@ -11,10 +11,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-import samples
-from backends import DIGEST, FORMAT, GCC, OK, REVOCATION, SIGNATURE, TLV, UNSIGNED
 
 import images
+import samples
+from backends import DIGEST, FORMAT, GCC, OK, REVOCATION, SIGNATURE, TLV, UNSIGNED
 from lab import firmware
 
 

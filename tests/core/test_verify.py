@@ -5,15 +5,15 @@ import random
 import struct
 from itertools import permutations, product
 
-import lms_model
 import pytest
+
+import images
+import lms_model
 import samples
 import xmss_model
 from backends import KEY, OK, READ, SIGNATURE, results
 from lms_model import Tree, Winternitz, tree
 from samples import SCHEMES, invent, quick
-
-import images
 
 each_scheme = pytest.mark.parametrize("scheme", SCHEMES)
 

@@ -12,13 +12,13 @@ from itertools import product
 from statistics import mean, stdev
 
 import pytest
+
+import images
 from backends import OK, SIGNATURE, results
+from lab import ROOT, firmware
 from lms_model import ZOTS_SETS, Tree
 from samples import Signed
 from znaf_model import Zots, naf
-
-import images
-from lab import ROOT, firmware
 
 TOY = Zots(z=3, l1=4, tmax=3, w=4, n=2)
 # (z, L1): L2; the steps of the message chains; the exact means of tries, and of steps to verify.
@@ -66,7 +66,7 @@ class Encoder:
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     path = tmp_path_factory.mktemp("znaf") / "znaf.so"
-    sources = [ROOT / "tests/portable/c/znaf.c", *firmware.VERIFIER_SOURCES]
+    sources = [ROOT / "tests/core/c/znaf.c", *firmware.VERIFIER_SOURCES]
     subprocess.run(
         ["gcc", "-O2", "-shared", "-fPIC", *firmware.INCLUDES, *sources, "-o", path], check=True
     )

@@ -16,7 +16,7 @@ KEEP = "-Wl,--require-defined=__wrap_bootutil_img_validate"
 def check(folder, *flags):
     objects = [folder / f"{part}.o" for part in (1, 2, 3)]
     for path in objects:
-        source = ROOT / "tests/portable/c/fake_mcuboot.c"
+        source = ROOT / "tests/glue/c/fake_mcuboot.c"
         command = [*firmware.M4_GCC, "-Os", *flags, f"-DPART={path.stem}", "-c", source, "-o", path]
         subprocess.run(command, check=True)
     program = firmware.build(folder / "zephyr.elf", ["-Os", *flags, *objects])

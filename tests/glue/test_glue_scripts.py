@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import FIXTURES
 
 import merkleboot
 from lab import firmware
+from support import FIXTURES
 
 GLUE = firmware.CORE / "mcuboot"
 LMS, XMSS = FIXTURES / "lms.pem", FIXTURES / "xmss-256.pem"

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 from asn1crypto import pem
-from support import RAW_OPTIONS, set_next_index
 
 import images
 from merkleboot.schemes import keytypes
 from merkleboot.schemes.publickey import PublicKey
+from support import RAW_OPTIONS, set_next_index
 
 # Botan 2 wraps the raw key in an OCTET STRING, under a draft's OID.
 BOTAN_KEY_INFO = bytes.fromhex("3056300b060904007f000f01010d000347000444")

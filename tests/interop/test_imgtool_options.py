@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from imgtool.main import sign as imgtool_sign
-from support import RAW_OPTIONS
 
 import images
 import merkleboot
+from support import RAW_OPTIONS
 
 SIGN = ("sign", "-k", "key", "--effort", 0)
 SUPPORTED = [

@@ -6,17 +6,17 @@ import struct
 from itertools import product
 from pathlib import Path
 
-import bouncy_castle
 import pyhsslms
 import pytest
-import samples
-import xmss_model
 from asn1crypto import core, parser, pem
-from support import FIXTURES, RAW_OPTIONS, set_next_index
 
+import bouncy_castle
 import images
 import merkleboot
-from lab import java
+import samples
+import xmss_model
+from lab.peers import java
+from support import FIXTURES, RAW_OPTIONS, set_next_index
 
 MESSAGE = b"a message for a peer"
 ONE_LEVEL = struct.pack(">I", 1)

@@ -2,16 +2,17 @@
 """The device signer on sound flash.
 
 The rig verifies every signature that leaves the signer, and fails if a leaf of any layer has signed
-two things. The scenarios in c/gmss have checks of their own.
+two things. The scenarios in c/ have checks of their own.
 """
 
 import re
 import struct
 import zlib
 
-import bouncy_castle
 import pyhsslms
 import pytest
+
+import bouncy_castle
 from signer_rig import geometry
 from support import FIXTURES
 

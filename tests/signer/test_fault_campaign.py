@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: Apache-2.0
 """Both device signers under every fault, every pair of faults, and seeded triples.
 
-c/gmss/campaign has the programs. With -s, the tests print the counts that the docs give.
+c/campaign has the programs. With -s, the tests print the counts that the docs give.
 """
 
 import subprocess
 from typing import NamedTuple
 
 import pytest
-from signer_rig import GCC, SOURCES, Report, geometry
 
 from lab import mss
+from signer_rig import GCC, SOURCES, Report, geometry
 
 pytest_plugins = ["signer_rig"]
 

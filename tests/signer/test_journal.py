@@ -6,6 +6,7 @@ if a block is programmed twice. The long campaigns run without sanitizers.
 """
 
 import pytest
+
 from signer_rig import geometry
 from support import FIXTURES
 

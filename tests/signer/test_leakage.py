@@ -5,15 +5,15 @@ import random
 import struct
 import subprocess
 
+import pytest
+
 import backends
 import mss_model
-import pytest
 from backends import KEY, OK, SIGNATURE
-from signer_rig import SOURCES, geometry
-from support import FIXTURES, SANITIZE
-
 from lab import cases, leakage, mss, signer_host
 from lab.mss import Type, command, values
+from signer_rig import SOURCES, geometry
+from support import FIXTURES, SANITIZE
 
 BLANK, STATE, SPACE, OCCUPIED, UNMOUNTED, EXHAUSTED = 32, 33, 35, 36, 37, 39
 SEED = bytes(range(16))

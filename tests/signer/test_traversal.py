@@ -7,10 +7,10 @@ The paper is Eisenbarth et al., "Faster Hash-Based Signatures with Bounded Leaka
 import subprocess
 
 import pytest
-from signer_rig import GCC, SOURCES
-from support import SANITIZE
 
 from lab import firmware
+from signer_rig import GCC, SOURCES
+from support import SANITIZE
 
 WHOLE, BALANCED, BDS = range(3)
 # Table 2 of Eisenbarth, von Maurich and Ye: leaves in all, and the most for one leaf, by H and K.

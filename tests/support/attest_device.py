@@ -11,7 +11,6 @@ import threading
 import tty
 
 import lms_model
-
 from merkleboot import _native
 from merkleboot.schemes import keytypes
 from merkleboot.schemes.publickey import PublicKey

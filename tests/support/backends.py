@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from support import SANITIZE
 
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
-from lab.renode import simulate
+from lab.sim.renode import simulate
+from support import SANITIZE
 
 OK = 0x5AC3A63C
 SIGNATURE, KEY, READ, HASH, FORMAT, TLV, DIGEST, UNSIGNED = range(2, 10)

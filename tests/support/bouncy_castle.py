@@ -6,9 +6,9 @@ Java takes seconds to start, so each call takes a list.
 
 from pathlib import Path
 
-from lab import java
+from lab.peers import java
 
-PEER = Path(__file__).parent / "java/Peer.java"
+PEER = Path(__file__).with_name("Peer.java")
 
 
 def _ask(requests):

@@ -11,9 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from faults import PAGE
-
 import merkleboot
+from faults import PAGE
 
 DISKS = ("keys", "target", "state")
 KEY, TARGET = Path("keys/k"), Path("target/new")

@@ -7,12 +7,11 @@ from functools import cache
 from itertools import cycle, product
 from typing import NamedTuple
 
+import images
 import lms_model
 import xmss_model
-from support import FIXTURES, records
-
-import images
 from lab import cases
+from support import FIXTURES, records
 
 TLV_TYPES = {"xmss": 0x4DA0, "xmssmt": 0x4DA1, "lms": 0x26, "hss": 0x4DA2, "zots": 0x4DA3}
 SCHEMES = list(TLV_TYPES)

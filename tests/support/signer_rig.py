@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Builds and runs the C programs in c/gmss, which put the device signer on emulated flash.
+"""Builds and runs the C programs in tests/signer/c, which put the device signer on emulated flash.
 
 PYTEST_DONT_REWRITE
 """
@@ -8,15 +8,14 @@ import copy
 import shutil
 import subprocess
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
-from support import SANITIZE
 
 from lab import ROOT, firmware
 from lab.signer_host import gmss_sources
+from support import SANITIZE
 
-SOURCES = Path(__file__).parent / "c/gmss"
+SOURCES = ROOT / "tests/signer/c"
 NATIVE = ROOT / "tools/merkleboot/native"
 GCC = [
     *("gcc", "-O2", "-std=c99", "-Wall", "-Wextra", "-Werror", "-pthread", "-DMKB_SHA256_HOST"),

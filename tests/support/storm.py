@@ -17,6 +17,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import merkleboot
 from faults import (
     DISK_CALLS,
     NO_SPACE,
@@ -29,8 +30,6 @@ from faults import (
     wait,
 )
 from support import RAW_OPTIONS
-
-import merkleboot
 
 SIGNERS = 16
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import get_type_hints
 
 import pytest
-from support import RAW_OPTIONS
 
 import merkleboot
 from lab import ROOT
+from support import RAW_OPTIONS
 
 MANUAL = ROOT / "docs/reference/python-api.md"
 

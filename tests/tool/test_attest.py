@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 import serial
-from attest_device import Device
-from support import FIXTURES, RAW_OPTIONS, sql
 
 import images
+from attest_device import Device
 from merkleboot import MerklebootError, _native
 from merkleboot.device.attest_history import History
 from merkleboot.signers import keys
+from support import FIXTURES, RAW_OPTIONS, sql
 
 TYPE = "gmss-m24-h2w4-h2w4"
 IMAGE = FIXTURES / "image.bin"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from asn1crypto import pem
-from support import RAW_OPTIONS
 
 import images
+from support import RAW_OPTIONS
 
 RAW = " ".join(RAW_OPTIONS)
 SIGN = "sign -k key --effort 2"

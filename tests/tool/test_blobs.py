@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, SMALL_TYPES, release, sql
 
 import merkleboot
+from support import FIXTURES, SMALL_TYPES, release, sql
 
 BLOB = ("sign-blob", "app.bin", "signature", "-k")
 FORMAT_2 = FIXTURES.with_name("key-v2")

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import RAW_OPTIONS
 
 import images
 import merkleboot
+from support import RAW_OPTIONS
 
 SIGN = ("sign", "-k", "key", "--effort", 0)
 FILES = ("app.bin", "out.bin")

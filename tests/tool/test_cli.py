@@ -13,10 +13,10 @@ from contextlib import suppress
 
 import pytest
 from asn1crypto import pem
-from support import FIXTURES, RAW_OPTIONS, SANITIZE
 
 from lab import ROOT, firmware
 from merkleboot.schemes import keytypes
+from support import FIXTURES, RAW_OPTIONS, SANITIZE
 
 
 def run(*command, **options):
@@ -147,8 +147,8 @@ def test_install_from_git_under_sanitizers(checkout, tmp_path):
         "ASAN_OPTIONS": "detect_leaks=0",
         "PYTHONMALLOC": "malloc",
     }
-    path = f"pythonpath={tmp_path / 'site'} tests tools"
-    files = [f"tests/portable/test_{name}.py" for name in ("signer", "sign_image", "gmss_keys")]
+    path = f"pythonpath={tmp_path / 'site'} tests/support tools"
+    files = [f"tests/tool/test_{name}.py" for name in ("signer", "sign_image", "gmss_keys")]
     slow = "reference or largest or trailer or default_effort or 2_80 or peers or revived or device"
     selection = ("-k", f"not ({slow})")
     report = run(

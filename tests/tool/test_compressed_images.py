@@ -5,10 +5,10 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, RAW_OPTIONS, used
 
 import images
 import merkleboot
+from support import FIXTURES, RAW_OPTIONS, used
 
 SIGN = ("sign", "-k", "key", "--effort", 0)
 HYBRID = (*RAW_OPTIONS, "-k", "classical")

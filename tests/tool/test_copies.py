@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from intelhex import IntelHex
-from support import FIXTURES, RAW_OPTIONS, SMALL_TYPES, record_of, release, set_next_index, sql
 
 import images
+from support import FIXTURES, RAW_OPTIONS, SMALL_TYPES, record_of, release, set_next_index, sql
 
 BLOB = ("sign-blob", "app.bin", "signature", "-k")
 SIGN = ("sign", "--effort", 0, *RAW_OPTIONS, "app.bin", "out.bin", "-k")

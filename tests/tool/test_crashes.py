@@ -11,6 +11,8 @@ import warnings
 from pathlib import Path
 
 import pytest
+
+import merkleboot
 from faults import (
     INTERRUPTED,
     REFUSED,
@@ -24,11 +26,10 @@ from faults import (
     terminate,
     wait,
 )
+from lab import ROOT
 from support import SMALL_TYPES
 
-import merkleboot
-
-STORM = (sys.executable, Path(__file__).with_name("storm.py"))
+STORM = (sys.executable, ROOT / "tests/support/storm.py")
 IN_NAMESPACE = ("unshare", "--map-root-user", "--mount")
 GMSS = "gmss-m24-h2w2-h2w2"
 
@@ -52,7 +53,7 @@ def test_sixteen_signers_on_a_gmss_key():
 def test_split_and_provision_lose_nothing_on_any_nearly_full_disk(tmp_path):
     if subprocess.run([*IN_NAMESPACE, "mount", "-t", "tmpfs", "tmpfs", tmp_path]).returncode:
         pytest.skip("no mount namespace")
-    script = Path(__file__).with_name("full_disks.py")
+    script = ROOT / "tests/support/full_disks.py"
     subprocess.run([*IN_NAMESPACE, sys.executable, script, tmp_path], check=True)
 
 

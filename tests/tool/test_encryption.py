@@ -9,9 +9,9 @@ import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from support import RAW_OPTIONS, used
 
 import images
+from support import RAW_OPTIONS, used
 
 SIGN = ("sign", "-k", "key", "--effort", "4", *RAW_OPTIONS, "-E", "enc.pem")
 ENCRSA2048 = 0x30

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from intelhex import IntelHex
-from support import RAW_OPTIONS, release
 
 import merkleboot
+from support import RAW_OPTIONS, release
 
 SIGN = ("sign", "-k", "key", "--effort", 0)
 UICR = 0x10001200

@@ -5,16 +5,16 @@ import json
 import shutil
 from pathlib import Path
 
-import bouncy_castle
 import pyhsslms
 import pytest
 from intelhex import IntelHex
-from signer_rig import geometry
-from support import FIXTURES, RAW_OPTIONS, release, set_next_index, sql
 
+import bouncy_castle
 import images
 import merkleboot
 from merkleboot import _native
+from signer_rig import geometry
+from support import FIXTURES, RAW_OPTIONS, release, set_next_index, sql
 
 pytest_plugins = ["signer_rig"]
 

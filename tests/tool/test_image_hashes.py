@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pyhsslms
 import pytest
-from support import FIXTURES, RAW_OPTIONS, SMALL_TYPES, used
 
 import images
 import merkleboot
 from merkleboot import _native
 from merkleboot.signers import keys
+from support import FIXTURES, RAW_OPTIONS, SMALL_TYPES, used
 
 pytestmark = pytest.mark.parametrize("bits", [384, 512])
 

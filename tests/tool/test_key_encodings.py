@@ -8,10 +8,10 @@ from pathlib import Path
 import pyhsslms
 import pytest
 from asn1crypto import core, parser, pem
-from support import FIXTURES, RAW_OPTIONS
 
 import images
 import merkleboot
+from support import FIXTURES, RAW_OPTIONS
 
 SIGN = ("sign", "--effort", 0, *RAW_OPTIONS)
 HSS_OID = "1.2.840.113549.1.9.16.3.17"

@@ -16,7 +16,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import faults
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
@@ -28,13 +27,14 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from support import RAW_OPTIONS
 
+import faults
 import merkleboot
 from merkleboot import MerklebootError
 from merkleboot.keystore import keyformat
 from merkleboot.keystore.keyfile import KeyFile, Update
 from merkleboot.plumbing import journal
+from support import RAW_OPTIONS
 
 # With the place of the index in a blob's signature.
 TYPES = {

@@ -7,13 +7,13 @@ import signal
 from pathlib import Path
 
 import pytest
-from faults import die_in_commit, forget_records, fork, in_quick_folder, wait
-from support import sql
 
 import merkleboot
+from faults import die_in_commit, forget_records, fork, in_quick_folder, wait
 from merkleboot import DamagedKeyError, MerklebootError
 from merkleboot.keystore import database
 from merkleboot.schemes.lms import LmsSigner
+from support import sql
 
 LMS, GMSS = "lms-sha256_m24_h5_w1", "gmss-m24-h4w2-h3w3"
 STRAY = "is the journal of another file"

@@ -11,15 +11,15 @@ import time
 from pathlib import Path
 
 import pytest
-import xmss_model
-from faults import in_quick_folder
-from support import FIXTURES, RAW_OPTIONS, set_next_index, sql, used
 
 import images
+import xmss_model
+from faults import in_quick_folder
 from merkleboot.errors import MerklebootError
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes.xmss import XmssSigner
 from merkleboot.signers.key_file import Request
+from support import FIXTURES, RAW_OPTIONS, set_next_index, sql, used
 
 SIGN = ("sign", "-k", "key", "--effort", "4", *RAW_OPTIONS, "app.bin", "out.bin")
 SIGN_BLOB = ("sign-blob", "-k", "key", "app.bin", "out.bin")

@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import set_next_index, sql, used
 
 import images
 import merkleboot
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes.xmss import XmssSigner
 from merkleboot.signers.key_file import Request
+from support import set_next_index, sql, used
 
 KEY = Path("mt")
 SIGN = ("sign-blob", "-k", KEY, "app.bin", "signature")

@@ -10,10 +10,10 @@ import pytest
 from asn1crypto import parser, pem
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from support import FIXTURES, RAW_OPTIONS, used
 
 import images
 import merkleboot
+from support import FIXTURES, RAW_OPTIONS, used
 
 EXPORT = ("sign", *RAW_OPTIONS, "--vector-to-sign", "digest", "app.bin", "digest")
 FIX = ("--fix-sig", "signature", "--fix-sig-pubkey", "public")

@@ -12,7 +12,6 @@ from functools import cache
 from itertools import product
 
 import pytest
-from signer_rig import geometry
 
 from lab import ROOT
 from merkleboot import _native
@@ -20,6 +19,7 @@ from merkleboot.device.gmss_cost import Flash, Shape, node_bytes
 from merkleboot.device.gmss_search import Bounds, Search
 from merkleboot.schemes import keytypes
 from merkleboot.schemes.lms import count_chains
+from signer_rig import geometry
 
 pytest_plugins = ["signer_rig"]
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-from support import FIXTURES, SMALL_TYPES, release, sql
 
 from merkleboot.keystore.keyfile import KeyFile
+from support import FIXTURES, SMALL_TYPES, release, sql
 
 VARIABLE = "MERKLEBOOT_PASSPHRASE"
 PASSPHRASE = "déjà vu"

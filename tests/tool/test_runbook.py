@@ -9,10 +9,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-from support import RAW_OPTIONS
-
 import merkleboot
 from lab import ROOT
+from support import RAW_OPTIONS
 
 RUNBOOK = (ROOT / "docs/guide/key-management.md").read_text()
 

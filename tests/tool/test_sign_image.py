@@ -7,11 +7,11 @@ import random
 from pathlib import Path
 
 import pytest
-import xmss_model
 from intelhex import IntelHex
-from support import RAW_OPTIONS, used
 
 import images
+import xmss_model
+from support import RAW_OPTIONS, used
 
 SIGN = ("sign", "-k", "key", "--effort", "4")
 # KEYHASH, and a signature with its counter.

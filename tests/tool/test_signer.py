@@ -7,19 +7,19 @@ from collections import Counter
 from functools import cache
 from statistics import mean
 
-import lms_model
 import pyhsslms
 import pytest
-import xmss_model
-from support import records
-from znaf_model import base
 
+import lms_model
+import xmss_model
 from merkleboot import _native
 from merkleboot.schemes import keytypes
 from merkleboot.schemes.lms import LmsSigner
 from merkleboot.schemes.publickey import PublicKey
 from merkleboot.schemes.trees import Tree
 from merkleboot.schemes.xmss import XmssSigner
+from support import records
+from znaf_model import base
 
 LMS_TREES = {
     **{f"lms-sha256_m{n}_h5_w{w}": lms_model.tree(n, 5, w) for n in (32, 24) for w in (1, 2, 4, 8)},

@@ -13,14 +13,14 @@ from pathlib import Path
 import pytest
 import slhdsa
 from asn1crypto import pem
-from support import FIXTURES, RAW_OPTIONS, release, sql
 
 import images
 import merkleboot
-from lab import java
+from lab.peers import java
 from merkleboot import _native
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes.slh_dsa import SlhDsaSigner
+from support import FIXTURES, RAW_OPTIONS, release, sql
 
 PARAMETERS = {"128s": slhdsa.sha2_128s, "128f": slhdsa.sha2_128f}
 BLOB = FIXTURES / "blob.txt"

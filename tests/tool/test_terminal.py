@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from support import RAW_OPTIONS
 
 NAME = os.fsdecode("é鍵\u202e\x1b[2J\r\x9b".encode() + b"\xff")

@@ -13,15 +13,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from faults import fork, in_quick_folder, wait
-from support import FIXTURES, RAW_OPTIONS, record_of
 
 import merkleboot
+from faults import fork, in_quick_folder, wait
 from merkleboot.keystore import database
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.plumbing import files, locks
 from merkleboot.schemes.lms import LmsSigner
 from merkleboot.signers.key_file import Request
+from support import FIXTURES, RAW_OPTIONS, record_of
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's locks")
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .firmware import FLASH_SIZE, SLOT_ADDRESS, Program
-from .renode import Run
+from .sim.renode import Run
 
 NEVER = 0xFFFFFFFF
 # Read with mkb_read_memory(), as a product would, and do not watch the reads.

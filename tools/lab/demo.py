@@ -9,9 +9,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import firmware, small_parts
-from .cycles import Model
-from .renode import Run, simulate
+from . import firmware
+from .sim import small_parts
+from .sim.cycles import Model
+from .sim.renode import Run, simulate
 
 KEY_TYPE = "xmss-sha2_10_256"
 RAPID_EFFORT = 27

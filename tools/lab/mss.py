@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from merkleboot import _native
 
-from . import signer_host, simavr, sources
+from . import signer_host, sources
 from .firmware import CORE
 from .signer_host import PROGRAMS, TRAVERSALS
+from .sim import simavr
 
 SOURCES = sources.listed("mss")
 # Both hold the same partition, so the host can generate the keys of the AVR.

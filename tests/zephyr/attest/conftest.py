@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from attest_board import Board
 
-from lab import live
-from lab.sysbuild import Sysbuild
+from lab.sim import live
+from lab.sim.sysbuild import Sysbuild
 
 
 def pytest_addoption(parser):

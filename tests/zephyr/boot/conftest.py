@@ -9,7 +9,7 @@ import pytest
 from release import Release
 from targets import Device, Simulation
 
-from lab.sysbuild import Sysbuild
+from lab.sim.sysbuild import Sysbuild
 
 
 def pytest_addoption(parser):

@@ -4,7 +4,7 @@
 import subprocess
 
 from lab.firmware import FLASH_SIZE
-from lab.renode import Run, simulate
+from lab.sim.renode import Run, simulate
 
 
 class Simulation:

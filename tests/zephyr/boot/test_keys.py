@@ -5,7 +5,7 @@ import pytest
 from release import CONFIRM, REBOOT, SWAPS, forged, last_boot, refusals, started
 
 import images
-from lab.renode import Run, simulate
+from lab.sim.renode import Run, simulate
 
 REVOKED = "signed by a revoked key"
 UNBOUND = "signed by a key that is not for this image"

@@ -15,8 +15,8 @@ from smpclient.requests.image_management import ImageStatesRead, ImageStatesWrit
 from smpclient.requests.os_management import ResetWrite
 from smpclient.transport.serial import BufferParams, SMPSerialTransport
 
-from lab import live
-from lab.renode import Run, simulate
+from lab.sim import live
+from lab.sim.renode import Run, simulate
 
 pytestmark = pytest.mark.simulated
 RUNNING, NOTHING = b"application: running", b"Enter the serial recovery mode"

@@ -5,7 +5,7 @@ import pytest
 from release import CONFIRM, REBOOT, SWAPS, UPGRADES, forged, last_boot, refusals, started
 
 import images
-from lab.renode import Run, simulate
+from lab.sim.renode import Run, simulate
 
 pytestmark = pytest.mark.needs(*UPGRADES)
 

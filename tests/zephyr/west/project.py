@@ -7,7 +7,7 @@ from pathlib import Path
 
 import merkleboot
 from lab import ROOT
-from lab.sysbuild import Sysbuild
+from lab.sim.sysbuild import Sysbuild
 
 QUICK_TYPE = "lms-sha256_m24_h5_w2"
 DK = "nrf52840dk/nrf52840"

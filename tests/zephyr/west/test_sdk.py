@@ -8,7 +8,8 @@ from intelhex import IntelHex
 from project import IS_SDK, QUICK_TYPE
 
 import merkleboot
-from lab import ROOT, renode
+from lab import ROOT
+from lab.sim import renode
 
 pytestmark = pytest.mark.skipif(not IS_SDK, reason="the workspace is not the nRF Connect SDK's")
 

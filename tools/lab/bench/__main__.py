@@ -11,19 +11,10 @@ from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
 
-from . import (
-    ROOT,
-    bench_gmss,
-    bench_host,
-    bench_leakage,
-    bench_mcuboot,
-    bench_slh_dsa,
-    bench_small,
-    bench_verify,
-    plots,
-)
+from .. import ROOT
+from ..sim.sysbuild import Sysbuild
+from . import gmss, host, mcuboot, plots, slh_dsa, small, traversal, verify
 from .rows import Row
-from .sysbuild import Sysbuild
 
 Entry = Row | str
 LINE = "{:<50}{:<18}{:>13}{:>12}{:>8}{:>7}"
@@ -58,32 +49,32 @@ def parse_arguments() -> argparse.Namespace:
 
 def _verify(folder: Path, plot_folder: Path) -> Iterator[Entry]:
     yield "\nVerifying on the Cortex-M4, in Renode, with modelled cycles.\n"
-    jobs = list(bench_verify.make_jobs(folder))
+    jobs = list(verify.make_jobs(folder))
     rows = [
-        *bench_verify.block_rows(folder),
-        *bench_verify.our_rows(folder, jobs),
-        *bench_verify.peer_rows(folder, jobs),
+        *verify.block_rows(folder),
+        *verify.our_rows(folder, jobs),
+        *verify.peer_rows(folder, jobs),
     ]
     plots.draw(plot_folder, rows, {job.name: job.signature_size for job in jobs})
     yield from rows
 
 
 def _signer(folder: Path, _plot_folder: Path) -> Iterator[Entry]:
-    rows, notes = bench_gmss.measure(folder)
+    rows, notes = gmss.measure(folder)
     yield "\nSigning on the Cortex-M4, in Renode.\n"
     yield from rows
     yield from ["", *notes]
 
 
 def _leakage(folder: Path, plot_folder: Path) -> Iterator[Entry]:
-    rows, notes = bench_leakage.measure(folder, plot_folder)
+    rows, notes = traversal.measure(folder, plot_folder)
     yield "\nThe bounded-leakage engine on AVR, in simavr.\n"
     yield from rows
     yield from ["", *notes]
 
 
 def _small(folder: Path, _plot_folder: Path) -> Iterator[Entry]:
-    for title, rows in bench_small.tables(folder):
+    for title, rows in small.tables(folder):
         yield f"\n{title}\n"
         yield from rows
 
@@ -118,14 +109,14 @@ def main() -> None:
         folder = Path(name)
         # Keys that are thrown away need no record in the user's state folder.
         os.environ["XDG_STATE_HOME"] = name
-        show(bench_mcuboot.row(Sysbuild(build)) for build in arguments.mcuboot)
+        show(mcuboot.row(Sysbuild(build)) for build in arguments.mcuboot)
         # Counts do not depend on the host's load, so these parts share its cores.
         with ProcessPoolExecutor() as pool:
             parts = [part for part in SIMULATED if part not in arguments.skip]
             for entries in pool.map(_run, parts, repeat(folder), repeat(arguments.plots)):
                 show(entries)
         if "host" not in arguments.skip:
-            show(["", *bench_host.report(folder), *bench_slh_dsa.report(folder)])
+            show(["", *host.report(folder), *slh_dsa.report(folder)])
 
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ import pyhsslms
 
 from merkleboot import _native
 
-from . import firmware, signer_host
-from .cycles import Cost, Model
-from .renode import Run, simulate
+from .. import firmware, signer_host
+from ..sim.cycles import Cost, Model
+from ..sim.renode import Run, simulate
 from .rows import Row, mean_row
 
 TYPE = "gmss-m32-h10w4-h5w4"

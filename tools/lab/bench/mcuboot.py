@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
 """What a boot through real MCUboot costs on the simulated Cortex-M4."""
 
-from .cycles import Model
-from .renode import Run, simulate
+from ..sim.cycles import Model
+from ..sim.renode import Run, simulate
+from ..sim.sysbuild import Sysbuild
 from .rows import Row, mean_row
-from .sysbuild import Sysbuild
 
 
 def row(build: Sysbuild) -> Row:

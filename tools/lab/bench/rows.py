@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-from .cycles import Cost
+from ..sim.cycles import Cost
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes.slh_dsa import SlhDsaSigner
 from merkleboot.schemes.trees import Tree
 
-from . import java
+from ..peers import java
 
 # How many signatures are timed. Java first makes as many to compile its hot code.
 RUNS = {"slh-dsa-sha2-128s": 9, "slh-dsa-sha2-128f": 45}

@@ -10,11 +10,12 @@ from merkleboot import _native
 from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes import keytypes
 
-from . import avr_signer, cases
-from .bench_verify import SIGNATURES, fresh_case
+from .. import cases
+from ..sim import avr_signer
+from ..sim.small_parts import PARTS, Loader
+from ..sim.small_runner import AVR_BUILDS, MSP430_BUILDS, AvrRunner, Measure, Msp430Runner
 from .rows import Row
-from .small_parts import PARTS, Loader
-from .small_runner import AVR_BUILDS, MSP430_BUILDS, AvrRunner, Measure, Msp430Runner
+from .verify import SIGNATURES, fresh_case
 
 LMS, ZOTS, XMSS = "lms-sha256_m24_h10_w2", "zots-sha256_m32_h10_z3_l64", "xmss-sha2_10_256"
 # Renode's MSP430 runs a million instructions a second, so it gets the cheap ones.

@@ -6,8 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-from . import bench_gmss, leakage, mss, signer_host, simavr
-from .mss import command, values
+from .. import leakage, mss, signer_host
+from ..mss import command, values
+from ..sim import simavr
+from . import gmss
 from .rows import Row
 
 TYPE = mss.Type(digest_size=20, height=10, k=2, width=2)
@@ -52,15 +54,15 @@ def _summary(name: str, trees: Sequence[leakage.Touches]) -> str:
 
 
 def count(folder: Path, plots: Path) -> Iterator[str]:
-    top = f"{bench_gmss.TYPE}, top tree"
+    top = f"{gmss.TYPE}, top tree"
     trees: dict[str, dict[str, leakage.Touches]] = {TYPE.name: {}, top: {}}
     for traversal in BY:
         life = signer_host.build_life(folder, traversal)
-        trees[top][traversal], *bottom = leakage.of_gmss(life, bench_gmss.TYPE, bench_gmss.LIFE)
+        trees[top][traversal], *bottom = leakage.of_gmss(life, gmss.TYPE, gmss.LIFE)
         trees[TYPE.name][traversal] = leakage.of_engine(mss.Host(folder, traversal), TYPE)
         for name, touches in trees.items():
             yield _summary(f"{name}, {traversal}", [touches[traversal]])
-    yield _summary(f"{bench_gmss.TYPE}, bottom trees, kept whole", bottom)
+    yield _summary(f"{gmss.TYPE}, bottom trees, kept whole", bottom)
     leakage.plot(trees).savefig(plots / "leakage.png")
 
 

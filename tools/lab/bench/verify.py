@@ -14,10 +14,11 @@ from merkleboot.keystore.keyfile import KeyFile
 from merkleboot.schemes import keytypes
 from merkleboot.signers import key_file
 
-from . import cases, firmware, wolfssl
-from .cycles import Cost, Model
-from .firmware import Program
-from .renode import simulate
+from .. import cases, firmware
+from ..firmware import Program
+from ..peers import wolfssl
+from ..sim.cycles import Cost, Model
+from ..sim.renode import simulate
 from .rows import Row, mean_row
 
 SIGNATURES = 8

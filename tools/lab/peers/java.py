@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import ROOT
+from .. import ROOT
 
 # 1.82 has no XMSS with n=24.
 VERSION = "1.85"

@@ -13,7 +13,7 @@ from typing import Literal
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa, utils
 
-from . import ROOT, cases, firmware
+from .. import ROOT, cases, firmware
 
 Algorithm = Literal["xmss", "lms", "p256", "rsa2048"]
 
@@ -22,7 +22,7 @@ SIGNATURE_SIZES: dict[Algorithm, int] = {"p256": 64, "rsa2048": 256}
 # This crate carries wolfSSL 5.9.4.
 CRATE, CRATE_VERSION = "wolfssl-sys", "5.3.0"
 CARGO_HOME = ROOT / ".cache/cargo"
-GLUE = ROOT / "tools/lab/wolfssl_peer"
+GLUE = ROOT / "tools/lab/peers/wolfssl_peer"
 ENTRY = "peer_verify"
 
 SOURCES: dict[Algorithm, tuple[str, ...]] = {

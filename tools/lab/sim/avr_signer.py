@@ -6,7 +6,8 @@ from pathlib import Path
 
 import merkleboot
 
-from . import firmware, simavr
+from .. import firmware
+from . import simavr
 from .small_parts import HEADER_SIZE, Loader
 
 PART = "atmega1284p"

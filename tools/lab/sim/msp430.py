@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..firmware import INCLUDES, LOADER, VERIFIER_SOURCES, Program
 from . import renode
-from .firmware import INCLUDES, LOADER, VERIFIER_SOURCES, Program
 
 # As in apps/loader/msp430/.
 SLOT_ADDRESS = 0x2200

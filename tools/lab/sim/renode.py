@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from . import ROOT
+from .. import ROOT
 
 SUPPORT = ROOT / "boards/merkleboot/mkb_m4/support"
 TIMEOUT_SECONDS = 900

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from ..firmware import INCLUDES, Program
 from .cycles import Cost
-from .firmware import INCLUDES, Program
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import firmware, msp430, simavr
+from .. import firmware
+from . import msp430, simavr
 
 HEADER_SIZE = 0x20
 

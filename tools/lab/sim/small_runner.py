@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from . import cases, msp430, simavr
-from .firmware import LOADER, RUNNER, VERIFIER_SOURCES
+from .. import cases
+from ..firmware import LOADER, RUNNER, VERIFIER_SOURCES
+from . import msp430, simavr
 
 AVR_BUILDS = {
     "merkleboot": ("-O2", "-DMKB_SHA256_AVR"),

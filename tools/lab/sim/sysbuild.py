@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .firmware import Program
+from ..firmware import Program
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * Powers up an ATmega in libsimavr and prints what happens, an event a line. lab/simavr.py writes
- * the arguments and reads the events. The current folder has `flash`, which is written back, and
- * `input`, for the UART to receive. What the UART sends goes to `console`.
+ * Powers up an ATmega in libsimavr and prints what happens, an event a line. lab/sim/simavr.py
+ * writes the arguments and reads the events. The current folder has `flash`, which is written back,
+ * and `input`, for the UART to receive. What the UART sends goes to `console`.
  */
 
 #include <inttypes.h>
