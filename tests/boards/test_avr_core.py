@@ -12,9 +12,10 @@ import samples
 from backends import OK, SIGNATURE
 from lab import cases
 from lab.sim.small_runner import AVR_BUILDS, AvrRunner
+from support import slow_except
 
 
-@pytest.mark.parametrize("build", AVR_BUILDS)
+@pytest.mark.parametrize("build", slow_except(["merkleboot"], AVR_BUILDS))
 def test_hashes_and_signatures(tmp_path, build):
     runner, rng = AvrRunner(tmp_path, build), random.Random(4)
     messages = [rng.randbytes(size) for size in (*range(130), 9000)]

@@ -32,6 +32,7 @@ def leaves(signature, key_type):
     return tuple(int.from_bytes(signature[at : at + 4], "big") for at in (4, upper_size))
 
 
+@pytest.mark.slow
 def test_signs_across_a_tree_change_within_8_kib_of_ram(signer, tmp_path):
     key = tmp_path / "device.key"
     journal = provisioned(signer, key, avr_signer.TYPE, 15)

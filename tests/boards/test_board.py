@@ -4,12 +4,15 @@
 import subprocess
 import sys
 
+import pytest
+
 import images
 from lab import ROOT, firmware
 from lab.sim.cycles import Cost, Model
 from lab.sim.renode import Run, simulate
 
 
+@pytest.mark.slow
 def test_flash_follows_nor_rules(tmp_path):
     program = firmware.build(tmp_path / "nor.elf", ["-O2", ROOT / "tests/boards/c/nor_flash.c"])
     (outcome,) = simulate([Run({0: program.binary()})])
@@ -27,6 +30,7 @@ def test_flash_follows_nor_rules(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_cost_of_a_function_worked_out_on_paper(tmp_path):
     (tmp_path / "main.s").write_text("""
         .syntax unified; .thumb; .global main; .type main, %function
@@ -75,6 +79,7 @@ def test_loader_starts_only_what_is_signed_and_can_run_there(cli, workdir):
     assert [outcome.console for outcome in outcomes] == [f"loader: {text}\n" for _, text in boots]
 
 
+@pytest.mark.slow
 def test_demo():
     command = [sys.executable, "-m", "lab.demo"]
     output = subprocess.run(command, cwd=ROOT / "tools", capture_output=True, text=True, check=True)

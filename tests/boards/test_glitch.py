@@ -25,6 +25,7 @@ def engine(tmp_path_factory):
     return Engine(tmp_path_factory.mktemp("engine"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build_name", "schemes"),
     [("O2", ["lms", "zots", "xmss", "xmssmt", "slh-dsa-128s"]), ("small", ["lms", "hss"])],
@@ -42,6 +43,7 @@ def with_nop(device, address):
     return replace(device, flash=device.flash[:address] + nop + device.flash[address + len(nop) :])
 
 
+@pytest.mark.slow
 def test_the_holes_of_an_unhardened_build_are_found_and_real(engine, tmp_path):
     sources = [path for path in firmware.VERIFIER_SOURCES if path.name != "verdict.c"]
     build = Build(tmp_path, "O2", [*sources, Path(__file__).parent / "c/unhardened_verdict.c"])
@@ -53,6 +55,7 @@ def test_the_holes_of_an_unhardened_build_are_found_and_real(engine, tmp_path):
     assert Outcome.STARTED in patched
 
 
+@pytest.mark.slow
 def test_only_the_mpu_stops_a_return_into_an_image_full_of_addresses(engine, tmp_path):
     boot = boots(KEYS["lms"])[1]["other key"]
     hashed, tlvs = images.split(boot.image)
@@ -64,6 +67,7 @@ def test_only_the_mpu_stops_a_return_into_an_image_full_of_addresses(engine, tmp
     assert outcomes[Outcome.STARTED] == 0
 
 
+@pytest.mark.slow
 def test_the_confined_loader_cannot_execute_the_slot_or_ram(tmp_path):
     runs = []
     for target in (firmware.SLOT_ADDRESS, 0x20010000):

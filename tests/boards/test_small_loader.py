@@ -112,6 +112,7 @@ def test_one_key_policy_is_the_full_one(tmp_path):
     assert {console[-2] for console in consoles.values()} == set("26789")
 
 
+@pytest.mark.slow
 def test_generated_images_get_the_hosts_verdict(lms_device):
     """test_tiny_policy.py tries many more, but where `int` has 32 bits."""
     rng, key = random.Random(9), keys.load_public(lms_device.key).raw
@@ -171,6 +172,7 @@ def test_interrupts_and_a_watchdog_reset_reach_the_application(lms_device, tmp_p
     assert boot.console == "loader: image verified\ntimer\nloader: image verified\nwatchdog\n"
 
 
+@pytest.mark.slow
 def test_an_image_beyond_64_kib(tmp_path):
     device = Device(tmp_path, "atmega1284p", "lms-sha256_m24_h5_w2")
     image = device.sign(device.hello + random.Random(1).randbytes(0x10100))
@@ -178,6 +180,7 @@ def test_an_image_beyond_64_kib(tmp_path):
     assert consoles == {"genuine": STARTED, "changed": "loader: refused: 2\n"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key_type", [ZOTS, "xmss-sha2_10_256"])
 def test_other_schemes_on_the_atmega1284p(tmp_path, key_type):
     device = Device(tmp_path, "atmega1284p", key_type)
@@ -187,6 +190,7 @@ def test_other_schemes_on_the_atmega1284p(tmp_path, key_type):
     assert list(device.consoles(slots).values()) == [STARTED, *refusals]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("part", "name", "shape", "height"),
     [
@@ -259,9 +263,8 @@ def test_msp430(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("board", "parts"), [("avr", 2), pytest.param("msp430", 1, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("board", "parts"), [("avr", 2), ("msp430", 1)])
 def test_demo(board, parts):
     command = [sys.executable, "-m", "lab.demo", "--board", board]
     output = subprocess.check_output(command, cwd=ROOT / "tools", text=True)

@@ -57,6 +57,7 @@ def valid_signatures(scheme):
     return [samples.quick(scheme), *middling[:3]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", [*samples.SCHEMES, *samples.SLH_DSA])
 def test_verifier(tmp_path, core, scheme):
     seeds = {

@@ -15,10 +15,11 @@ import variants
 
 import images
 from lab import firmware
+from support import INSTRUMENT
 from trailers import TRAILERS
 
 HERE = Path(__file__).parent
-GCC = ["gcc", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+GCC = ["gcc", "-O1", *INSTRUMENT]
 MODES = {
     "move": ["BOOT_SWAP_USING_MOVE"],
     "scratch": ["BOOT_SWAP_USING_SCRATCH"],

@@ -99,6 +99,7 @@ def with_other_messages(cases):
     return cases + [(scheme, key, message + b"!", sig) for scheme, key, message, sig in cases]
 
 
+@pytest.mark.slow
 def test_both_peers_verify_our_lms(cli):
     ours = [case for name, leaves in LMS_LEAVES.items() for case in our_blobs(cli, name, leaves)]
     ours.append(our_rapid(cli, "lms-sha256_m24_h5_w2"))
@@ -111,6 +112,7 @@ def test_both_peers_verify_our_lms(cli):
     ] == expected
 
 
+@pytest.mark.slow
 def test_bouncy_castle_verifies_our_xmss_and_xmssmt(cli):
     indices = {
         "xmss-sha2_10_256": [1, 682, 1023],
@@ -124,6 +126,7 @@ def test_bouncy_castle_verifies_our_xmss_and_xmssmt(cli):
     assert bouncy_castle.verify(with_other_messages(ours)) == [True] * 20 + [False] * 20
 
 
+@pytest.mark.slow
 def test_bouncy_castle_differs_at_n_24_only_in_its_prefix(vectors, monkeypatch):
     """It pads a hash's domain to 24 bytes, not SP 800-208's 4, and so refuses the public vectors.
 
@@ -149,6 +152,7 @@ def test_we_read_the_public_keys_that_bouncy_castle_writes(workdir):
             assert merkleboot.public_key("theirs") == ours.read_bytes()
 
 
+@pytest.mark.slow
 def test_we_verify_bouncy_castles_signatures(cli):
     requests = [
         *(("lms", words(5 if ots < 5 else 10, ots), [1, 31]) for ots in range(1, 9)),

@@ -68,6 +68,7 @@ def test_a_carry_through_all_eight_layers(fast_rig):
     assert fast_rig.run("use/long-run", key_type, LARGE_FLASH, 4**7 - 6, 12)["used"] == 4**7 + 6
 
 
+@pytest.mark.slow
 def test_pyhsslms_and_bouncy_castle_accept_signatures_across_tree_borders(fast_rig):
     cases = []
     for key_type, indices in {
@@ -183,6 +184,7 @@ def test_a_scrambled_state_stays_within_its_memory(rig):
     assert rig.run("secrets/scrambled-state", "gmss-m24-h8w2-h8w1", FLASH, 300)["accepted"] > 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key_type", ["gmss-m32-h10w4-h5w4", "gmss-m32-h10w4-h10w4"])
 def test_work_and_wear_are_even(fast_rig, key_type):
     """In SHA-256 blocks and erases, which do not depend on the machine."""

@@ -77,7 +77,7 @@ def campaign(tmp_path_factory):
             product = [path for path in rig.folder.glob("*.o") if path.name != "rig.o"]
             wraps = [f"-Wl,--wrap=mkb_{name}" for name in CACHED[signer]]
             subprocess.run(
-                [*GCC, *product, *common, *own[signer], *wraps, "-o", program], check=True
+                [*rig.gcc, *product, *common, *own[signer], *wraps, "-o", program], check=True
             )
         numbers = (int(case.witness), int(case.wear), case.signatures_before)
         arguments = (case.key_type, case.flash, *numbers, case.script, faults, *runs)

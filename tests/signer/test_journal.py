@@ -39,6 +39,7 @@ def test_a_cut_at_every_moment_on_small_pages(rig):
     assert rig.run("power_cuts/every-cut", TINY, geometry(256, 50, 2), 1)["cuts"] > 500
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key_type", "following"), [("gmss-m24-h2w2-h2w2-h2w2", 5), ("gmss-m24-h6w2", 17)]
 )
@@ -232,6 +233,7 @@ MUTANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MUTANTS)
 def test_the_rig_catches_a_signer_with_this_fault(fast_rig, tmp_path, name):
     change, scenario, failed_check = MUTANTS[name]

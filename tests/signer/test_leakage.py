@@ -13,7 +13,7 @@ from backends import KEY, OK, SIGNATURE
 from lab import cases, leakage, mss, signer_host
 from lab.mss import Type, command, values
 from signer_rig import SOURCES, geometry
-from support import FIXTURES, SANITIZE
+from support import FIXTURES, INSTRUMENT
 
 BLANK, STATE, SPACE, OCCUPIED, UNMOUNTED, EXHAUSTED = 32, 33, 35, 36, 37, 39
 SEED = bytes(range(16))
@@ -22,7 +22,7 @@ SMALL = Type(20, 4, 2, 2)
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
-    return mss.Host(tmp_path_factory.mktemp("mss"), flags=SANITIZE)
+    return mss.Host(tmp_path_factory.mktemp("mss"), flags=INSTRUMENT)
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +116,7 @@ def test_a_used_seed_leaves_the_flash_within_a_lap(host):
 def faults(tmp_path_factory):
     sources = [SOURCES / "mss_faults.c", SOURCES / "nor.c", *mss.SOURCES]
     program = tmp_path_factory.mktemp("mss-faults") / "faults"
-    return signer_host.build(program, [*SANITIZE, "-DMKB_AES_MBEDTLS", *sources, "-lmbedcrypto"])
+    return signer_host.build(program, [*INSTRUMENT, "-DMKB_AES_MBEDTLS", *sources, "-lmbedcrypto"])
 
 
 @pytest.mark.parametrize(
@@ -142,6 +142,7 @@ def test_avr_aes_equals_mbed_tls_in_constant_time(host, avr):
     assert len(set(calls[::2])) == len(set(calls[1::2])) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key_type", [SMALL, Type(32, 2, 2, 4)])
 def test_avr_signs_and_verifies_as_the_host_does(host, avr, key_type):
     messages = [b"%d" % index for index in range(2**key_type.height)]
@@ -152,6 +153,7 @@ def test_avr_signs_and_verifies_as_the_host_does(host, avr, key_type):
     assert results(avr.run(checks)[0]) == [SIGNATURE, OK]
 
 
+@pytest.mark.slow
 def test_avr_generates_the_hosts_key(host, avr):
     work = [command("g", Type(20, 2, 2, 2), SEED), b"d"]
     assert values(avr.run(work)[0]) == values(host.run(work))
@@ -172,6 +174,7 @@ def test_never_a_boot_key(host, cli):
     cli.refuses("unknown key type", "keygen", "-k", "new", "-t", SMALL.name, status=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("traversal", "total", "most"), [("bds", 3586, 8), ("balanced", 1921, 4)])
 def test_engine_touches_secrets_as_often_as_the_paper_says(tmp_path, traversal, total, most):
     """Key generation and signing add a pass each to Table 2 of Eisenbarth et al."""
@@ -180,6 +183,7 @@ def test_engine_touches_secrets_as_often_as_the_paper_says(tmp_path, traversal, 
     assert max(touches.seeds) == most + 2 + 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("traversal", "total", "most"), [("bds", 2946, 6), ("balanced", 1697, 3)])
 def test_gmss_touches_secrets_within_its_bounds(tmp_path, traversal, total, most):
     program = signer_host.build_life(tmp_path, traversal)

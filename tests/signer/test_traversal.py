@@ -10,7 +10,7 @@ import pytest
 
 from lab import firmware
 from signer_rig import GCC, SOURCES
-from support import SANITIZE
+from support import INSTRUMENT, slow_except
 
 WHOLE, BALANCED, BDS = range(3)
 # Table 2 of Eisenbarth, von Maurich and Ye: leaves in all, and the most for one leaf, by H and K.
@@ -28,7 +28,7 @@ TABLE = {
 def traverse(tmp_path_factory):
     program = tmp_path_factory.mktemp("traversal") / "count"
     sources = [SOURCES / "traversal_count.c", firmware.CORE / "sign/traversal.c"]
-    subprocess.run([*GCC, *SANITIZE, *sources, "-o", program], check=True)
+    subprocess.run([*GCC, *INSTRUMENT, *sources, "-o", program], check=True)
 
     def run(*numbers):
         return tuple(map(int, subprocess.check_output([program, *map(str, numbers)]).split()))
@@ -41,7 +41,7 @@ def test_leaf_counts_equal_the_papers_table(traverse, height, k):
     assert {kind: traverse(kind, height, k) for kind in (BDS, BALANCED)} == TABLE[height, k]
 
 
-@pytest.mark.parametrize("height", range(6, 21))
+@pytest.mark.parametrize("height", slow_except(range(17), range(6, 21)))
 def test_every_height_that_the_signer_traverses(traverse, height):
     k = 4 + height % 2
     assert traverse(BALANCED, height, k)[1] == (height - k) // 2

@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: Apache-2.0
 """Builds lab's runner for each SHA-256 back end and CPU, and puts cases through it."""
 
+import atexit
+import shutil
 import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
 
-import pytest
-
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
 from lab.sim.renode import simulate
-from support import SANITIZE
+from support import COVERAGE_FOLDER, INSTRUMENT, slow_except
 
 OK = 0x5AC3A63C
 SIGNATURE, KEY, READ, HASH, FORMAT, TLV, DIGEST, UNSIGNED = range(2, 10)
@@ -19,7 +19,7 @@ REVOCATION = 13
 
 NATIVE = ROOT / "tools/merkleboot/native"
 HOST = ["-DMKB_SHA256_HOST", f"-I{NATIVE}", NATIVE / "dispatch.c"]
-GCC = ["gcc", "-O2", *SANITIZE]
+GCC = ["gcc", "-O2", *INSTRUMENT]
 ARM64 = ["clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static", "-O2"]
 
 
@@ -46,17 +46,14 @@ FIRMWARE = {
     "m4-small-assembly": ["-Os", "-DMKB_SMALL", "-DMKB_SHA256_CORTEX_M"],
     "m4-small-portable": ["-Os", "-DMKB_SMALL"],
 }
-QUICK = ("portable", "host")
-EVERY = [
-    pytest.param(name, marks=() if name in QUICK else pytest.mark.slow)
-    for name in (*PROGRAMS, *FIRMWARE)
-]
+EVERY = slow_except(["portable", "host"], [*PROGRAMS, *FIRMWARE])
 
 
 class Backend:
     def __init__(self):
-        self._temporary = tempfile.TemporaryDirectory()
-        self.folder = Path(self._temporary.name)
+        self.folder = Path(tempfile.mkdtemp(dir=COVERAGE_FOLDER))
+        if not COVERAGE_FOLDER:
+            atexit.register(shutil.rmtree, self.folder)
 
     def results(self, work):
         """Run a list of cases that verify, or a dictionary of them. Answer in kind."""

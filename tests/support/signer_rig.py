@@ -13,7 +13,7 @@ import pytest
 
 from lab import ROOT, firmware
 from lab.signer_host import gmss_sources
-from support import SANITIZE
+from support import COVERAGE, INSTRUMENT
 
 SOURCES = ROOT / "tests/signer/c"
 NATIVE = ROOT / "tools/merkleboot/native"
@@ -88,9 +88,9 @@ class Report:
 
 @pytest.fixture(scope="session")
 def rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("rig"), SANITIZE)
+    return Rig(tmp_path_factory.mktemp("rig"), INSTRUMENT)
 
 
 @pytest.fixture(scope="session")
 def fast_rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("fast-rig"))
+    return Rig(tmp_path_factory.mktemp("fast-rig"), COVERAGE)

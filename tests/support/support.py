@@ -8,12 +8,20 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 import merkleboot
 from lab import ROOT
 
 FIXTURES = ROOT / "tests/fixtures/v1"
 RAW_OPTIONS = ("--header-size", "0x200", "--pad-header", "--slot-size", "0x10000", "-v", "1.2.3")
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+# tools/run sets this for its second pass, to the folder that keeps the counts. The sanitizers are
+# off then, because gcov would count the branches that they add.
+COVERAGE_FOLDER = os.environ.get("MERKLEBOOT_COVERAGE")
+COVERAGE = ["--coverage", "-fprofile-update=single"] if COVERAGE_FOLDER else []
+# For a host program that gcc builds.
+INSTRUMENT = COVERAGE or SANITIZE
 # A quick key of each kind.
 SMALL_TYPES = [
     "xmss-sha2_10_192",
@@ -22,6 +30,11 @@ SMALL_TYPES = [
     "zots-sha256_m32_h5_z3_l64",
     "gmss-m24-h4w2-h3w3",
 ]
+
+
+def slow_except(quick, values):
+    """Parameters of which only these are in the default run."""
+    return [pytest.param(v, marks=() if v in quick else pytest.mark.slow) for v in values]
 
 
 def release(cli, key, name, *options):

@@ -124,6 +124,7 @@ def install(source, target, **environment):
     return os.environ | {"PYTHONPATH": str(target)}
 
 
+@pytest.mark.slow
 def test_sdist_holds_all_that_its_wheel_needs(checkout, tmp_path):
     copy = shutil.copytree(checkout, tmp_path / "copy")
     # Asked for neither, this makes the sdist and then a wheel from the sdist.
@@ -139,6 +140,7 @@ def test_sdist_holds_all_that_its_wheel_needs(checkout, tmp_path):
     assert run(target / "bin/merkleboot", *command, env=environment) == "valid\n"
 
 
+@pytest.mark.slow
 def test_install_from_git_under_sanitizers(checkout, tmp_path):
     flags = " ".join(SANITIZE)
     source = f"git+{checkout.as_uri()}"

@@ -72,6 +72,7 @@ def test_whole_life_in_images_and_blobs(cli, key_type, tlv):
     cli.refuses("exhausted", *BLOB)
 
 
+@pytest.mark.slow
 def test_peers_accept_signatures_across_tree_borders(cli):
     cases = []
     for key_type in ("gmss-m32-h5w4-h5w2", "gmss-m24-h10w1-h5w4"):

@@ -71,6 +71,7 @@ def test_format_1_fixtures_still_work(cli, size):
     assert merkleboot.key_status(key)["used"] == 3
 
 
+@pytest.mark.slow
 @each_set
 def test_exchange_with_slh_dsa(cli, size):
     # This builds the top tree, and compares its root with ours.
@@ -97,6 +98,7 @@ def test_only_pure_mode_with_an_empty_context_is_accepted(cli):
         cli.refuses("invalid signature", "verify-blob", "-k", "theirs.pem", "message", "signature")
 
 
+@pytest.mark.slow
 def test_exchange_with_bouncy_castle(cli):
     rng = random.Random(1)
     # Around the lengths at which H_msg and PRF_msg fill a block, or need another for padding.
