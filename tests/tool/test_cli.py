@@ -159,4 +159,4 @@ def test_install_from_git_under_sanitizers(checkout, tmp_path):
         env=environment,
     )
     assert " passed" in report
-    assert any((tmp_path / "site/merkleboot").glob("__pycache__/signing.*"))
+    assert any((tmp_path / "site/merkleboot").glob("signing/__pycache__/images.*"))
