@@ -127,7 +127,7 @@ static size_t stack_used(size_t signer)
 ZTEST(merkleboot, test_stack)
 {
 	/* Mbed TLS's frames come on top of ours. */
-	const size_t limit = IS_ENABLED(CONFIG_MERKLEBOOT_SHA256_MBEDTLS) ? 1792 : 1024;
+	const size_t limit = IS_ENABLED(CONFIG_MBEDTLS) ? 1792 : 1024;
 
 	ARRAY_FOR_EACH(signers, i) {
 		const size_t used = stack_used(i);
