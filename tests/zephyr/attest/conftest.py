@@ -22,8 +22,8 @@ def build(request):
 
 
 @pytest.fixture(scope="session")
-def renode():
-    with live.running() as board:
+def renode(build):
+    with live.running(build.partition("signer").start) as board:
         board.monitor(f"sysbus.uart0 CreateFileBackend @{board.folder}/console true")
         yield board
 

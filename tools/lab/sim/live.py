@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .renode import start
+from .renode import BOOTLOADER_END, start
 
 START_SECONDS = 120
 SCRIPT = """
@@ -19,7 +19,7 @@ include $ORIGIN/MerklebootNvmc.cs
 include $ORIGIN/MerklebootUarte.cs
 logLevel 3
 include $ORIGIN/machine.resc
-sysbus.nvmc Attach
+sysbus.nvmc Attach {policed_from}
 emulation CreateUartPtyTerminal "pty0" "{folder}/uart0"
 connector Connect sysbus.uart0 pty0
 emulation CreateUartPtyTerminal "pty1" "{folder}/uart1"
@@ -48,11 +48,11 @@ class LiveBoard:
 
 
 @contextmanager
-def running() -> Iterator[LiveBoard]:
-    """Yield a board with blank flash, not yet started."""
+def running(policed_from: int = BOOTLOADER_END) -> Iterator[LiveBoard]:
+    """Yield a board with blank flash, not yet started. NOR's rules apply from that address."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "live.resc").write_text(SCRIPT.format(folder=folder))
+        (folder / "live.resc").write_text(SCRIPT.format(folder=folder, policed_from=policed_from))
         os.mkfifo(folder / "monitor")
         # Open for writing too, so that Renode sees no end of input between commands.
         with (folder / "monitor").open("r+b", 0) as monitor:

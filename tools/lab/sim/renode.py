@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: Apache-2.0
 """Powers up the simulated Cortex-M4 board, headless and with no listening port."""
 
+import atexit
 import os
 import re
 import shutil
 import struct
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,8 @@ from .. import ROOT
 
 SUPPORT = ROOT / "boards/merkleboot/mkb_m4/support"
 TIMEOUT_SECONDS = 900
+# No test writes below this, so reads there need not be slowed by policing.
+BOOTLOADER_END = 0xC000
 
 
 @dataclass(frozen=True)
@@ -76,21 +80,63 @@ def run_script(folder: Path, script: Sequence[str]) -> str:
     return (folder / "log").read_text(errors="replace")
 
 
+class _Session:
+    """A Renode that waits for more work, since starting one costs as much as ten boots."""
+
+    def __init__(self) -> None:
+        self._temporary = tempfile.TemporaryDirectory()
+        self.folder = Path(self._temporary.name)
+        shutil.copy(Path(__file__).with_name("BlockTrace.cs"), self.folder)
+        sources = ("MerklebootNvmc.cs", "MerklebootUarte.cs", "BlockTrace.cs")
+        commands = [f"include @{source}" for source in sources]
+        self._renode = start(self.folder, *commands, stdin=subprocess.PIPE)
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        self._renode.kill()
+        self._renode.communicate()
+        self._temporary.cleanup()
+
+    def run(self, script: Sequence[str]) -> str:
+        """Run monitor commands until their end or an error, and return their log."""
+        log, done = self.folder / "log", self.folder / "done"
+        logged = log.stat().st_size
+        (self.folder / "runs.resc").write_text("\n".join(script) + "\n")
+        assert self._renode.stdin
+        self._renode.stdin.write(
+            b"include @runs.resc\nClear\npython \"open('done', 'w').close()\"\n"
+        )
+        self._renode.stdin.flush()
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while not done.exists() and self._renode.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.02)
+        done.unlink(missing_ok=True)
+        return log.read_bytes()[logged:].decode(errors="replace")
+
+
+_idle: list[_Session] = []
+
+
 def simulate(runs: Sequence[Run]) -> list[Outcome]:
-    """Give each run a new board. They share one Renode, which takes seconds to start."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        script = ["include $ORIGIN/MerklebootNvmc.cs", "include $ORIGIN/MerklebootUarte.cs"]
-        if any(run.trace for run in runs):
-            shutil.copy(Path(__file__).with_name("BlockTrace.cs"), folder)
-            script.append("include $ORIGIN/BlockTrace.cs")
-        for number, run in enumerate(runs):
-            script += _prepare(folder, number, run)
-        log = run_script(folder, script)
+    """Give each run a new board."""
+    try:
+        session = _idle.pop()
+    except IndexError:
+        session = _Session()
+    folder = session.folder
+    try:
+        log = session.run([line for n, run in enumerate(runs) for line in _prepare(folder, n, run)])
         counts = re.findall(r"^0x([0-9A-F]{16})\s*$", log, re.MULTILINE)
         if len(counts) != len(runs):
             raise RuntimeError(f"Renode did not finish:\n{log[-3000:]}")
-        return [_collect(folder, number, int(count, 16)) for number, count in enumerate(counts)]
+        outcomes = [_collect(folder, number, int(count, 16)) for number, count in enumerate(counts)]
+    except BaseException:
+        session.close()
+        raise
+    for path in folder.glob("[0-9]*"):
+        path.unlink()
+    _idle.append(session)
+    return outcomes
 
 
 def _prepare(folder: Path, number: int, run: Run) -> list[str]:
@@ -98,7 +144,7 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
         "Clear",
         "logLevel 3",
         "include $ORIGIN/machine.resc",
-        *(["sysbus.nvmc Attach"] if run.writes_flash else []),
+        *([f"sysbus.nvmc Attach {BOOTLOADER_END}"] if run.writes_flash else []),
         "emulation SetGlobalAdvanceImmediately true",
         'emulation SetGlobalQuantum "0.01"',
     ]

@@ -30,11 +30,12 @@ namespace Antmicro.Renode.Peripherals.MTD
         }
 
         // Routes the CPU's loads and stores in flash through the bus, where they can be policed.
-        public void Attach()
+        // That slows them, so code and constants below `start` can be left out.
+        public void Attach(ulong start = 0)
         {
-            RouteThroughBus();
+            RouteThroughBus(start);
             // A reset makes the CPU forget that.
-            machine.MachineReset += _ => RouteThroughBus();
+            machine.MachineReset += _ => RouteThroughBus(start);
             var bus = machine.SystemBus;
             bus.SetHookBeforePeripheralWrite<uint>(flash, Program);
             bus.SetHookBeforePeripheralWrite<ushort>(flash, (_, at) => Refuse(at, flash.ReadWord(at)));
@@ -98,9 +99,9 @@ namespace Antmicro.Renode.Peripherals.MTD
 
         public long Size => 0x1000;
 
-        private void RouteThroughBus()
+        private void RouteThroughBus(ulong start)
         {
-            for(ulong address = 0; address < (ulong)flash.Size; address += CpuPageSize)
+            for(ulong address = start; address < (ulong)flash.Size; address += CpuPageSize)
             {
                 cpu.SetPageAccessViaIo(address);
             }
