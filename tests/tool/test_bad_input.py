@@ -103,6 +103,7 @@ REFUSALS = {
     f"{SIGN} {RAW} -k p256.pem app.bin p256.pem": "would overwrite a key",
     f"{SIGN} -k copy image.bin out": "given twice",
     f"{SIGN} {RAW} -k junk.pem app.bin out": "junk.pem",
+    f"{SIGN} {RAW} -k p256.pem -k p384.pem app.bin out": "one classical key",
     "sign -k absent image.bin out": "absent: No such file",
     "sign -k public.pem image.bin out": "needs the private key file",
     "sign -k p256.pem image.bin out": "needs a key file",
