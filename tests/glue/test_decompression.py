@@ -112,6 +112,13 @@ def test_the_tools_image_is_installed(bootloader, builder, tmp_path, monkeypatch
         assert (boot.started, device.boot(onto=boot.flash).started) == (2, 2)
 
 
+def test_upgrade_is_installed_after_a_power_cut_anywhere(bootloader, builder):
+    if builder.mcuboot is None:
+        pytest.skip("the stand-in does not install")
+    slots = bootloader.slot(0, plain(1)), bootloader.slot(1, compressed(size=300)[0], "test")
+    assert {boot.started for boot in bootloader.cuts(*slots)} == {2}
+
+
 def test_upgrade_that_is_not_compressed_is_installed(upgrade):
     assert upgrade(plain(2)).started == 2
 

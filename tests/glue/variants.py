@@ -51,6 +51,7 @@ def arguments(mode, mcuboot, folder):
             *(copy, sources / "image_ed25519.c", mcuboot / "ext/fiat/src/curve25519.c", *tinycrypt),
             *(mcuboot / "boot/zephyr/decompression.c", HERE / "decompressor/liblzma.c"),
             "-DCONFIG_MCUBOOT_MCUBOOT_IMAGE_NUMBER=-1",
+            "-DCONFIG_NCS_MCUBOOT_IMG_VALIDATE_ATTEMPT_COUNT=1",
             *("-Wl,--no-as-needed", "-llzma", "-fno-sanitize=shift"),
         ]
     return [sources / "image_validate.c", *(sources.glob("ram_load.c") if mode == "ram" else [])]

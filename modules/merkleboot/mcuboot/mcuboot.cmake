@@ -7,9 +7,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/../sysbuild/key.cmake)
 merkleboot_mcuboot_minor(mcuboot_minor "${ZEPHYR_MCUBOOT_MODULE_DIR}")
 include(${CMAKE_CURRENT_LIST_DIR}/refusals.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/hash.cmake)
-if(CONFIG_MERKLEBOOT_OFFERS_SHA512 AND
-  (CONFIG_BOOT_IMG_HASH_ALG_SHA384 OR CONFIG_BOOT_IMG_HASH_ALG_SHA512)
-)
+if(CONFIG_BOOT_IMG_HASH_ALG_SHA384 OR CONFIG_BOOT_IMG_HASH_ALG_SHA512)
   include(${CMAKE_CURRENT_LIST_DIR}/sha512/sha512.cmake)
 endif()
 

@@ -4,10 +4,13 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/widen.cmake)
 
-set(tinycrypt ${ZEPHYR_MCUBOOT_MODULE_DIR}/ext/tinycrypt)
-zephyr_include_directories(${tinycrypt}-sha512/lib/include)
-zephyr_library_include_directories(${tinycrypt}/lib/include)
-zephyr_library_sources(${tinycrypt}-sha512/lib/source/sha512.c)
+set(tinycrypt ${ZEPHYR_MCUBOOT_MODULE_DIR}/ext/tinycrypt-sha512/lib)
+zephyr_include_directories(${tinycrypt}/include)
+# With one, our glue needs no more than that header.
+if(NOT CONFIG_BOOT_SIGNATURE_TYPE_NONE)
+  return()
+endif()
+zephyr_library_sources(${tinycrypt}/source/sha512.c)
 
 function(merkleboot_replace_sha256 folder)
   set(copy ${CMAKE_BINARY_DIR}/zephyr/merkleboot/image_validate.c)
