@@ -47,6 +47,9 @@ class Release:
         self.scratch = scratch
         self.keys = build.folder / "keys"
         self.is_hybrid = not build.has("BOOT_SIGNATURE_TYPE_NONE")
+        self.hash_bits = next(
+            (n for n in (384, 512) if build.has(f"BOOT_IMG_HASH_ALG_SHA{n}")), 256
+        )
         self.body = build.output("zephyr.bin").read_bytes()
         self.fixed = {0: build.mcuboot.binary()}
         if build.has("UPDATEABLE_IMAGE_NUMBER=2"):
@@ -58,7 +61,11 @@ class Release:
         slot = self.build.partition(
             "slot0" if self.build.has("SINGLE_APPLICATION_SLOT") else "slot1"
         )
+        if self.build.has("BOOT_RAM_LOAD"):
+            ram = self.build.config("mcuboot", "BOOT_IMAGE_EXECUTABLE_RAM_START")
+            options = ("--load-addr", ram, *options)
         options = ("-S", len(slot), "-v", version, "-H", 0x200, "--align", 4, *options)
+        options += ("--sha", self.hash_bits)
         if self.is_hybrid:
             options += ("-k", self.keys / "classical.pem", "--pad-sig")
         if (outside := self.keys / f"{key}.outside").exists():

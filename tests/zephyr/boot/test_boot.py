@@ -20,7 +20,7 @@ CLASSICAL = (
 def test_built_application_starts_if_the_build_had_the_private_key(build, release, boot):
     image = build.signed_image()
     hex_file = IntelHex(str(build.output("zephyr.signed.hex")))
-    assert hex_file.minaddr() == build.primary
+    assert hex_file.minaddr() == build.partition("slot0").start
     assert images.split(hex_file.tobinstr())[1][-1] == images.split(image)[1][-1]
     (console,) = boot(release.flash(release.slot(0, image)))
     if (release.keys / "1.outside").exists():
@@ -39,7 +39,9 @@ def test_no_forgery_starts(release, boot):
     consoles = dict(zip(fakes, consoles, strict=True))
     assert {n: c for n, c in consoles.items() if started(c) or "Unable to find" not in c} == {}
     assert refusals(consoles["unsigned"]) == ["not signed by a trusted key"]
-    assert refusals(consoles["body bit"]) == ["image does not match its SHA-256 TLV"]
+    assert refusals(consoles["body bit"]) == [
+        f"image does not match its SHA-{release.hash_bits} TLV"
+    ]
     assert refusals(consoles["signature bit"]) == ["invalid signature"]
     assert refusals(consoles["extra vendor TLV"]) == ["forbidden unprotected TLV"]
 

@@ -116,6 +116,33 @@ tests:
     extra_args: &rsa
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_RSA=y
+  merkleboot.boot.ram_load:
+    <<: *simulation
+    extra_args:
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - SB_CONFIG_MCUBOOT_MODE_RAM_LOAD=y
+      - boot_DTC_OVERLAY_FILE=upper_ram.overlay
+      - mcuboot_CONFIG_SRAM_SIZE=64
+      - mcuboot_CONFIG_BOOT_IMAGE_EXECUTABLE_RAM_START=0x20010000
+      - mcuboot_CONFIG_BOOT_IMAGE_EXECUTABLE_RAM_SIZE=196608
+  merkleboot.boot.sha384:
+    <<: *simulation
+    extra_args:
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA384=y
+  merkleboot.boot.sha512:
+    <<: *simulation
+    extra_args:
+      - TEST_KEYS=xmss-sha2_10_256
+      - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
+      - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA512=y
+  merkleboot.boot.ed25519_sha512:
+    <<: *simulation
+    extra_args:
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - SB_CONFIG_BOOT_SIGNATURE_TYPE_ED25519=y
+      - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
+      - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA512=y
 
   # The same again, for --device-testing.
   merkleboot.device.swap:
