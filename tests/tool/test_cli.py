@@ -119,7 +119,15 @@ def checkout(tmp_path_factory):
 
 def install(source, target, **environment):
     """Return the environment in which Python finds this installation before any other."""
-    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation")
+    pip = (
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-compile",
+    )
     run(*pip, "--no-cache-dir", "--target", target, source, env=os.environ | environment)
     return os.environ | {"PYTHONPATH": str(target)}
 
@@ -148,6 +156,7 @@ def test_install_from_git_under_sanitizers(checkout, tmp_path):
         "LD_PRELOAD": run("gcc", "-print-file-name=libasan.so").strip(),
         "ASAN_OPTIONS": "detect_leaks=0",
         "PYTHONMALLOC": "malloc",
+        "PYTHONDONTWRITEBYTECODE": "",
     }
     path = f"pythonpath={tmp_path / 'site'} tests/support tools"
     files = [f"tests/tool/test_{name}.py" for name in ("signer", "sign_image", "gmss_keys")]
@@ -159,4 +168,5 @@ def test_install_from_git_under_sanitizers(checkout, tmp_path):
         env=environment,
     )
     assert " passed" in report
-    assert any((tmp_path / "site/merkleboot").glob("signing/__pycache__/images.*"))
+    # pip compiled nothing, so this shows that the tests imported this installation.
+    assert (tmp_path / "site/merkleboot/signing/__pycache__").is_dir()
