@@ -23,3 +23,6 @@ if(TEST_BACK_END)
   set_config_bool(mcuboot CONFIG_CUSTOM_MBEDTLS_CFG_FILE y)
   set_config_string(mcuboot CONFIG_MBEDTLS_CFG_FILE ${MERKLEBOOT_MBEDTLS_CONFIG})
 endif()
+
+# Twister runs the application's target, but in Zephyr 3.7 it looks for it here.
+add_custom_target(run COMMAND ${CMAKE_COMMAND} --build ${DEFAULT_IMAGE} --target run USES_TERMINAL)
