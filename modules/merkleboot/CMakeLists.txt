@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 
 if(CONFIG_MERKLEBOOT_SIGN OR CONFIG_MERKLEBOOT_SYSBUILD OR (CONFIG_MERKLEBOOT AND CONFIG_MCUBOOT))
-  include(sysbuild/compat.cmake)
+  include(compat.cmake)
   merkleboot_check_tfm()
 endif()
 

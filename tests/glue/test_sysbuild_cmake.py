@@ -39,7 +39,7 @@ def result_of(folder, call, mcuboot, **variables):
         "cmake_minimum_required(VERSION 3.20)",
         ZEPHYR,
         *(f'set({name} "{value}")' for name, value in variables.items()),
-        *(f'include("{firmware.CORE}/sysbuild/{name}.cmake")' for name in ("compat", "slots")),
+        *(f'include("{firmware.CORE}/{name}.cmake")' for name in ("compat", "sysbuild/slots")),
         call,
         'message("${result}")',
     ]

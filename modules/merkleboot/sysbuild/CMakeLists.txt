@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 
-include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../compat.cmake)
 
 # Sysbuild calls this once it knows every image, before it configures any.
 function(merkleboot_pre_cmake)

@@ -2,7 +2,7 @@
 
 # Has an image signed, and then checks its outputs, whichever script made them.
 
-include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../compat.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/key.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/slots.cmake)
 

@@ -3,7 +3,7 @@
 # An image's signing script. Zephyr's own script, or the SDK's, still decides which files to make,
 # and with which options, but runs sign.py where it would run imgtool.
 
-include(${CMAKE_CURRENT_LIST_DIR}/compat.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../compat.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/key.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/slots.cmake)
 

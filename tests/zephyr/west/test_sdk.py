@@ -15,19 +15,9 @@ pytestmark = pytest.mark.skipif(not IS_SDK, reason="the workspace is not the nRF
 
 RUNNING = "application: running"
 
-# The SDK's MCUboot locks its own flash through the ACL, and stops unless those registers read
-# back. The simulated board has none, so a spare part of its FICR holds them. They protect nothing.
-ACL = [
-    f'sysbus SetHook{when} sysbus.nvmc "{script}" <0x800, 0x87F>'
-    for when, script in [
-        ("BeforePeripheralWrite", "sysbus.WriteDoubleWord(0x10000000 + offset, value)"),
-        ("AfterPeripheralRead", "value = sysbus.ReadDoubleWord(0x10000000 + offset)"),
-    ]
-]
-
 
 def boot(*flashes):
-    return renode.simulate([renode.Run(flash, seconds=3, commands=ACL) for flash in flashes])
+    return renode.simulate([renode.Run(flash, seconds=3) for flash in flashes])
 
 
 def merged(project):

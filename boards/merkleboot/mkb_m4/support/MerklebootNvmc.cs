@@ -52,7 +52,7 @@ namespace Antmicro.Renode.Peripherals.MTD
             case Config:
                 return mode;
             default:
-                return 0;
+                return IsAcl(offset) ? acl[(offset - Acl) / 4] : 0;
             }
         }
 
@@ -71,6 +71,9 @@ namespace Antmicro.Renode.Peripherals.MTD
                 break;
             case CacheConfig:
                 break;
+            case long _ when IsAcl(offset):
+                acl[(offset - Acl) / 4] = value;
+                break;
             default:
                 this.LogUnhandledWrite(offset, value);
                 break;
@@ -81,6 +84,7 @@ namespace Antmicro.Renode.Peripherals.MTD
         {
             mode = 0;
             powered = true;
+            Array.Clear(acl, 0, acl.Length);
         }
 
         // Writes "erase ADDRESS" or "program ADDRESS" for each operation so far.
@@ -98,6 +102,9 @@ namespace Antmicro.Renode.Peripherals.MTD
         public int CutAt { get; set; } = -1;
 
         public long Size => 0x1000;
+
+        // The nRF Connect SDK's MCUboot stops unless these read back. Here they protect nothing.
+        private bool IsAcl(long offset) => offset >= Acl && offset < Acl + 4 * acl.Length;
 
         private void RouteThroughBus(ulong start)
         {
@@ -175,6 +182,7 @@ namespace Antmicro.Renode.Peripherals.MTD
         private bool powered = true;
 
         private readonly List<string> operations = new List<string>();
+        private readonly uint[] acl = new uint[32];
         private readonly IMachine machine;
         private readonly MappedMemory flash;
         private readonly TranslationCPU cpu;
@@ -185,6 +193,7 @@ namespace Antmicro.Renode.Peripherals.MTD
         private const long ErasePage = 0x508;
         private const long EraseAll = 0x50C;
         private const long CacheConfig = 0x540;
+        private const long Acl = 0x800;
 
         private const uint WriteMode = 1;
         private const uint EraseMode = 2;
