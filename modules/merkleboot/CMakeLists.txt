@@ -30,7 +30,7 @@ if(CONFIG_MERKLEBOOT)
 
   if(CONFIG_MERKLEBOOT_OPTIMIZE_SIZE)
     zephyr_library_compile_definitions(MKB_SMALL)
-    zephyr_library_compile_options(${OPTIMIZE_FOR_SIZE_FLAG})
+    zephyr_library_compile_options($<TARGET_PROPERTY:compiler,optimization_size>)
   endif()
 
   if(CONFIG_MERKLEBOOT_SHA256_CORTEX_M)
