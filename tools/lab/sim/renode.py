@@ -111,7 +111,7 @@ class _Session:
         while not done.exists() and self._renode.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
         done.unlink(missing_ok=True)
-        return log.read_bytes()[logged:].decode(errors="replace")
+        return log.read_bytes()[logged:].decode(errors="replace").replace("\r", "")
 
 
 _idle: list[_Session] = []
