@@ -22,6 +22,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "modes(*names): the upgrade modes to run in; default all")
     config.addinivalue_line("markers", "two_images: the bootloader has two")
+    config.addinivalue_line("markers", "real_mcuboot: the stand-in does not go so far")
 
 
 def minors(config, scratch):
@@ -52,6 +53,21 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("bootloader", builds, indirect=True)
 
 
+def pytest_collection_modifyitems(config, items):
+    """Leave out what this MCUboot, or the stand-in, cannot do."""
+    mcuboot = config.getoption("--mcuboot", None)
+
+    def applies(item):
+        if "bootloader" not in item.fixturenames:
+            return True
+        _, mode = item.callspec.params["bootloader"]
+        is_served = mcuboot or not item.get_closest_marker("real_mcuboot")
+        return is_served and variants.is_possible(mode, mcuboot)
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
+
+
 @pytest.fixture(scope="session")
 def builder(request, tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("glue"), request.config.getoption("--mcuboot", None))
@@ -59,6 +75,4 @@ def builder(request, tmp_path_factory):
 
 @pytest.fixture
 def bootloader(request, builder):
-    if not variants.is_possible(request.param[1], builder.mcuboot):
-        pytest.skip("needs --mcuboot, with an MCUboot that has this mode")
     return builder.build(*request.param, 2 if request.node.get_closest_marker("two_images") else 1)

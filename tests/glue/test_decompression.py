@@ -112,9 +112,8 @@ def test_the_tools_image_is_installed(bootloader, builder, tmp_path, monkeypatch
         assert (boot.started, device.boot(onto=boot.flash).started) == (2, 2)
 
 
-def test_upgrade_is_installed_after_a_power_cut_anywhere(bootloader, builder):
-    if builder.mcuboot is None:
-        pytest.skip("the stand-in does not install")
+@pytest.mark.real_mcuboot
+def test_upgrade_is_installed_after_a_power_cut_anywhere(bootloader):
     slots = bootloader.slot(0, plain(1)), bootloader.slot(1, compressed(size=300)[0], "test")
     assert {boot.started for boot in bootloader.cuts(*slots)} == {2}
 

@@ -9,6 +9,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 import merkleboot
 from lab import ROOT
 from support import RAW_OPTIONS
@@ -22,6 +24,7 @@ def shell(script, **variables):
     return subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_from_set_up_to_recovery(cli, monkeypatch, new_machine):
     set_up, revive, revoke = re.findall(r"```sh\n(.*?)```", RUNBOOK, re.DOTALL)
     job = textwrap.dedent(re.search(r"run: \|\n(.*?)```", RUNBOOK, re.DOTALL)[1])
