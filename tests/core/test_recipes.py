@@ -12,15 +12,22 @@ from lab.sources import CORE, c_files, listed
 # Three or more folders or files of the module in a row, then perhaps flags.
 PATH = r"`[a-z]+/(?:[\w*]+\.c)?`"
 RECIPE = re.compile(
-    rf"(?:[Cc]ompile [\w ]*|\| )((?:{PATH}(?:, | and )?){{3,}})(?:, with `(-.*?)`)?"
+    rf"(?:[Cc]ompile [\w ]*|\| )({PATH}(?:(?:, | and ){PATH}){{2,}})(?:, with `(-.*?)`)?"
 )
 # A function of each API, and the lists that it needs.
 APIS = {
     "mkb_image_verify": ("verify", "image"),
     "mkb_signer_sign": ("verify", "signer"),
     "mkb_mss_sign": ("mss",),
+    # It is compiled, and links, only with its recipe's flags.
+    "mkb_aes_mbedtls": ("mss",),
 }
-FOLDERS = {"mkb_image_verify": "image/", "mkb_signer_sign": "`sign/`", "mkb_mss_sign": "mss/"}
+FOLDERS = {
+    "mkb_image_verify": "image/",
+    "mkb_signer_sign": "`sign/`",
+    "mkb_mss_sign": "mss/",
+    "mkb_aes_mbedtls": "mss/",
+}
 
 
 def documented(function):
