@@ -23,7 +23,7 @@ def build(request):
 
 @pytest.fixture(scope="session")
 def renode(build):
-    with live.running(build.partition("signer").start) as board:
+    with live.running(build.partition("slot1").start) as board:
         board.monitor(f"sysbus.uart0 CreateFileBackend @{board.folder}/console true")
         yield board
 

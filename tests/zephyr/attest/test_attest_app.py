@@ -119,6 +119,8 @@ def test_an_upgrade_keeps_the_key_and_changes_the_digest(board):
     board.generate(SMALL)
     assert attest(board) == 0
     slot = board.build.partition("slot1")
+    if board.build.has("BOOT_SWAP_USING_OFFSET"):
+        slot = slot[0x1000:]
     merkleboot(
         *("sign", "-k", board.build.folder / "test.key", "--effort", 0, "--version", "2.0.0"),
         *("--header-size", 0x200, "--slot-size", len(slot), "--align", 4, "--pad", "--confirm"),

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The benchmark: a module for each group of rows. See docs/performance.md."""
+"""The benchmark: a module for each group of rows. See docs/reference/performance.md."""
