@@ -11,4 +11,6 @@ if(NOT EXISTS ${CMAKE_BINARY_DIR}/test.key)
 endif()
 
 # Twister runs the application's target, but in Zephyr 3.7 it looks for it here.
-add_custom_target(run COMMAND ${CMAKE_COMMAND} --build ${DEFAULT_IMAGE} --target run USES_TERMINAL)
+add_custom_target(run
+  COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR}/${DEFAULT_IMAGE} --target run USES_TERMINAL
+)

@@ -25,4 +25,6 @@ if(TEST_BACK_END)
 endif()
 
 # Twister runs the application's target, but in Zephyr 3.7 it looks for it here.
-add_custom_target(run COMMAND ${CMAKE_COMMAND} --build ${DEFAULT_IMAGE} --target run USES_TERMINAL)
+add_custom_target(run
+  COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR}/${DEFAULT_IMAGE} --target run USES_TERMINAL
+)

@@ -18,10 +18,13 @@ CLASSICAL = (
 
 
 def test_built_application_starts_if_the_build_had_the_private_key(build, release, boot):
-    image = build.signed_image()
     hex_file = IntelHex(str(build.output("zephyr.signed.hex")))
     assert hex_file.minaddr() == build.partition("slot0").start
-    assert images.split(hex_file.tobinstr())[1][-1] == images.split(image)[1][-1]
+    # Zephyr 4.3 gives the HEX file the encrypted image's header, though it is in the clear.
+    twins = [path.read_bytes() for path in build.output("").glob("zephyr.signed*.bin")]
+    image = hex_file.tobinstr()
+    (signature,) = {images.split(twin)[1][-1] for twin in twins if twin[:32] == image[:32]}
+    assert images.split(image)[1][-1] == signature
     (console,) = boot(release.flash(release.slot(0, image)))
     if (release.keys / "1.outside").exists():
         assert (started(console), refusals(console)) == ([], ["not signed by a trusted key"])

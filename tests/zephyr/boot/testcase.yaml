@@ -116,7 +116,7 @@ tests:
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ECDSA_P256=y
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
       - mcuboot_CONFIG_BOOT_ECDSA_PSA=y
-      - mcuboot_CONFIG_MBEDTLS=y
+      - mcuboot_CONFIG_PSA_CRYPTO=y
       - mcuboot_CONFIG_ENTROPY_GENERATOR=y
       - mcuboot_CONFIG_MBEDTLS_ENABLE_HEAP=y
   merkleboot.boot.ed25519:
