@@ -100,7 +100,7 @@ def test_power_cut_while_recording_locks_nothing_out(build, release):
 
 @pytest.mark.simulated
 @eight_keys
-def test_power_cut_in_a_revert_records_nothing(release):
+def test_power_cut_in_a_revert_records_nothing(build, release):
     """A revert sets the flags that mean "confirmed" while the image on trial is still in place."""
     new = release.slot(0, revoking(release, 2, victim=1, key=2), "on trial")
     flash = release.flash(new, release.slot(1, release.sign(1)))
@@ -109,8 +109,9 @@ def test_power_cut_in_a_revert_records_nothing(release):
     numbers = range(len(whole.operations))
     outcomes = simulate([Run(flash, 2, cut=cut) for cut in (*numbers[:18], *numbers[-2:])])
     assert [RECORDING in outcome.console for outcome in outcomes] == [False] * 20
-    # MCUboot gives up a revert whose magic is torn, and goes on with the image on trial.
-    assert {tuple(started(last_boot(outcome))) for outcome in outcomes} == {(1,), (2,)}
+    # Except by offset, MCUboot gives up a revert whose magic is torn, and stays on trial.
+    expected = {(1,)} if build.has("BOOT_SWAP_USING_OFFSET") else {(1,), (2,)}
+    assert {tuple(started(last_boot(outcome))) for outcome in outcomes} == expected
 
 
 @pytest.mark.needs("BOOT_DIRECT_XIP_REVERT")

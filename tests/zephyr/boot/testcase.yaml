@@ -119,6 +119,7 @@ tests:
       - mcuboot_CONFIG_PSA_CRYPTO=y
       - mcuboot_CONFIG_ENTROPY_GENERATOR=y
       - mcuboot_CONFIG_MBEDTLS_ENABLE_HEAP=y
+      - mcuboot_CONFIG_MBEDTLS_PSA_P256M_DRIVER_ENABLED=y
   merkleboot.boot.ed25519:
     <<: *simulation
     extra_args: &ed25519
