@@ -29,6 +29,7 @@ def shared_state_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.delenv("MERKLEBOOT_PASSPHRASE", raising=False)
+        patch.delenv("MERKLEBOOT_SIGNER_TIMEOUT", raising=False)
         yield
 
 

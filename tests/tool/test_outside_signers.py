@@ -5,7 +5,6 @@ import base64
 import subprocess
 from pathlib import Path
 
-import pyhsslms
 import pytest
 from asn1crypto import parser, pem
 from cryptography.hazmat.primitives import hashes, serialization
@@ -13,12 +12,12 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 import images
 import merkleboot
+from outside_signers import hss_key
 from support import FIXTURES, RAW_OPTIONS, used
 
 EXPORT = ("sign", *RAW_OPTIONS, "--vector-to-sign", "digest", "app.bin", "digest")
 FIX = ("--fix-sig", "signature", "--fix-sig-pubkey", "public")
 ATTACH = ("sign", *FIX, *RAW_OPTIONS, "app.bin", "out.bin")
-HSS_ALGORITHM = bytes.fromhex("300d060b2a864886f70d0109100311")
 
 
 def read(name):
@@ -27,14 +26,6 @@ def read(name):
 
 def output_of(*command):
     return subprocess.run(command, capture_output=True, check=True).stdout
-
-
-def hss_key(levels, name="public"):
-    """Make a pyhsslms key, and write its public half as DER."""
-    key = pyhsslms.HssPrivateKey(levels, pyhsslms.lms_sha256_m24_h5, pyhsslms.lmots_sha256_n24_w2)
-    bits = parser.emit(0, 0, 3, b"\0" + key.publicKey().serialize())
-    Path(name).write_bytes(parser.emit(0, 1, 16, HSS_ALGORITHM + bits))
-    return key
 
 
 @pytest.mark.parametrize("vector", ["digest", "payload"])

@@ -25,8 +25,12 @@ from .keystore.status import KeyStatus
 from .plumbing import files
 from .plumbing.passphrase import Passphrase
 from .schemes import gmss, keytypes
-from .signers import keys, signer
-from .signing import blobs, describe, images, releases, verification
+from .signers import keys, signer, token_status
+from .signers.classical_digests import DelegatedClassicalKey
+from .signers.command import Command
+from .signers.delegated import DelegatedSigner
+from .signers.pkcs11 import uri
+from .signing import blobs, describe, digests, images, releases, verification
 from .signing.describe import ImageInfo
 from .signing.releases import Audit
 
@@ -39,6 +43,7 @@ T = TypeVar("T")
 # What the command line needs to declare its options and print its results.
 DEFAULT_EFFORT = signer.DEFAULT_EFFORT
 MAX_EFFORT = signer.MAX_EFFORT
+MAX_DIGEST_SIZE = digests.MAX_SIZE
 MAX_GMSS_BITS = gmss.MAX_BITS
 GMSS_NAME_RULE = gmss.NAME_RULE
 ANY_RAM = parameters.ANY_RAM
@@ -49,6 +54,7 @@ Flash = gmss_cost.Flash
 imgtool_sign_options = imgtool_bridge.optional_sign_options
 signing_types = keytypes.signing_types
 is_key_file = keys.is_key_file
+is_token = uri.is_uri
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,22 @@ def _imgtool_options(given: Sequence[str] | ParsedOptions) -> imgtool_bridge.Opt
 
 def _paths(given: Files) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [*map(Path, given)]
+
+
+def _keys(given: Files) -> list[keys.KeyName]:
+    return [*map(keys.name_of, [given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def _commands(signers: Sequence[tuple[File, str | Sequence[File]]]) -> list[Command]:
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in signers):
+        raise UsageError("signers must be a sequence of pairs: a public key and a command")
+    return [Command(keys.file_of(public), command) for public, command in signers]
+
+
+def _effort(effort: int) -> int:
+    if not 0 <= (effort := _integer("effort", effort)) <= MAX_EFFORT:
+        raise UsageError(f"the effort must be from 0 to {MAX_EFFORT}")
+    return effort
 
 
 def _integer(name: str, value: int) -> int:
@@ -98,13 +120,18 @@ def generate_key(
     key: File, key_type: str, *, passphrase: Passphrase = None, images_only: bool = False
 ) -> None:
     """Make a private key file, with its seeds encrypted if there is a passphrase."""
-    keygen.generate_key(Path(key), keytypes.by_name(key_type), passphrase, bool(images_only))
+    keygen.generate_key(
+        keys.file_of(key), keytypes.by_name(key_type), passphrase, bool(images_only)
+    )
 
 
 @_own_errors
-def public_key(key: File, encoding: Encoding = "pem") -> bytes:
-    """Return the public key of a key file, a public key file or a certificate."""
-    public = keys.load_public(Path(key))
+def public_key(key: File, encoding: Encoding = "pem", *, passphrase: Passphrase = None) -> bytes:
+    """Return the public key of a key file, a token, a public key file or a certificate."""
+    loaded = keys.load(keys.name_of(key), passphrase)
+    if isinstance(loaded, DelegatedClassicalKey) and encoding == "pem":
+        return loaded.to_pem()
+    public = keys.as_public(loaded)
     forms = {
         "pem": public.to_pem(),
         "raw": public.raw,
@@ -117,9 +144,9 @@ def public_key(key: File, encoding: Encoding = "pem") -> bytes:
 
 
 @_own_errors
-def write_public_key(key: Path, target: Path, encoding: Encoding) -> None:
-    data = public_key(key, encoding)
-    files.check_output(target, keep=[key])
+def write_public_key(key: File, target: Path, encoding: Encoding, passphrase: Passphrase) -> None:
+    data = public_key(key, encoding, passphrase=passphrase)
+    files.check_output(target, keep=keys.files_of(_keys(key)))
     files.write(target, data)
 
 
@@ -134,29 +161,38 @@ def sign_image(
     max_size: int | None = None,
     after: Files = (),
     revoke: Files = (),
+    signers: Sequence[tuple[File, str | Sequence[File]]] = (),
     passphrase: Passphrase = None,
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
-    effort, max_size = _integer("effort", effort), _size_limit("max_size", max_size)
-    if not 0 <= effort <= MAX_EFFORT:
-        raise UsageError(f"the effort must be from 0 to {MAX_EFFORT}")
+    effort, max_size = _effort(effort), _size_limit("max_size", max_size)
     images.sign_image(
         Path(source),
         Path(target),
-        _paths(key_files),
+        [*_keys(key_files), *_commands(signers)],
         effort,
         _imgtool_options(imgtool_options),
         max_size,
-        _paths(revoke),
+        _keys(revoke),
         _paths(after),
         passphrase,
     )
 
 
 @_own_errors
+def sign_digest(
+    key: File, digest: bytes, *, effort: int = DEFAULT_EFFORT, passphrase: Passphrase = None
+) -> bytes:
+    """Return the signature of an image's raw digest, as a signer's command is to write it."""
+    if not isinstance(digest, bytes | bytearray | memoryview):
+        raise UsageError("the digest must be bytes")
+    return digests.sign_digest(keys.name_of(key), bytes(digest), _effort(effort), passphrase)
+
+
+@_own_errors
 def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None) -> None:
     """Raise InvalidSignatureError unless every key has signed the image."""
-    if not (paths := _paths(key_files)):
+    if not (paths := _keys(key_files)):
         raise UsageError("verifying needs a key")
     verification.verify_image(Path(image), paths, passphrase)
 
@@ -164,13 +200,15 @@ def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None
 @_own_errors
 def sign_blob(key: File, file: File, signature: File, *, passphrase: Passphrase = None) -> None:
     """Write the standard's signature of any file."""
-    blobs.sign_blob(Path(file), Path(signature), keys.load_signer(Path(key), passphrase))
+    name = keys.name_of(key)
+    files.check_output(Path(signature), keep=keys.files_of([name]))
+    blobs.sign_blob(Path(file), Path(signature), keys.load_signer(name, passphrase))
 
 
 @_own_errors
 def verify_blob(key: File, file: File, signature: File) -> None:
     """Raise InvalidSignatureError unless this is the key's signature of the file."""
-    verification.verify_blob(Path(file), Path(signature), Path(key))
+    verification.verify_blob(Path(file), Path(signature), keys.name_of(key))
 
 
 @_own_errors
@@ -180,9 +218,12 @@ def image_info(image: File) -> ImageInfo:
 
 
 @_own_errors
-def key_status(key: File) -> KeyStatus:
-    """Say what a key file has used and has left."""
-    loaded = keys.load_private(Path(key))
+def key_status(key: File, *, passphrase: Passphrase = None) -> KeyStatus:
+    """Say what a key file or a token has used and has left. Only a token needs `passphrase`."""
+    found = keys.load(name := keys.name_of(key), passphrase)
+    if isinstance(found, DelegatedSigner | DelegatedClassicalKey):
+        return token_status.token_status(found)
+    loaded = keys.as_private(found, name)
     handover.warn_of_unfinished(loaded)
     return status.key_status(loaded)
 
@@ -190,7 +231,7 @@ def key_status(key: File) -> KeyStatus:
 @_own_errors
 def key_log(key: File) -> list[LogEntry]:
     """Say what became of each index that a key file has given up, oldest first."""
-    return keys.load_private(Path(key)).log()
+    return keys.load_private(keys.file_of(key)).log()
 
 
 @_own_errors
@@ -198,13 +239,15 @@ def advance_key(
     key: File, *, to: int = 0, after: Files = (), passphrase: Passphrase = None
 ) -> None:
     """Move an older copy past this machine's record, past `after`, and at least to index `to`."""
-    ranges.advance(keys.load_private(Path(key), passphrase), _integer("to", to), _paths(after))
+    ranges.advance(
+        keys.load_private(keys.file_of(key), passphrase), _integer("to", to), _paths(after)
+    )
 
 
 @_own_errors
 def split_key(key: File, target: File, count: int) -> None:
     """Move at least `count` unused indices into a new key file."""
-    ranges.split(keys.load_private(Path(key)), Path(target), _integer("count", count))
+    ranges.split(keys.load_private(keys.file_of(key)), Path(target), _integer("count", count))
 
 
 @_own_errors
@@ -227,7 +270,9 @@ def provision(
         _integer("erased_value", erased_value),
         None if hex_address is None else _integer("hex_address", hex_address),
     )
-    provisioning.provision(keys.load_private(Path(key), passphrase), Path(target), partition)
+    provisioning.provision(
+        keys.load_private(keys.file_of(key), passphrase), Path(target), partition
+    )
 
 
 @_own_errors

@@ -1,9 +1,19 @@
 # SPDX-License-Identifier: Apache-2.0
 """Errors whose text is the one line that the user sees."""
 
+import re
+
+
+def without_pin(text: str) -> str:
+    """A PKCS #11 URI that is given where a file belongs would be quoted as that file's name."""
+    return re.sub(r"(?is)(pin-value=).*?(?=: |$)", r"\1...", text)
+
 
 class MerklebootError(Exception):
     """A refusal. Every other error of this package derives from it."""
+
+    def __str__(self) -> str:
+        return without_pin(super().__str__())
 
     @staticmethod
     def of(error: OSError) -> "MerklebootError":

@@ -13,11 +13,13 @@ from ..errors import MerklebootError, UsageError
 from ..plumbing import repeated_options
 from . import device, keys, terminal
 from .common import (
+    KEY,
     NUMBER,
     PATH,
     after_option,
     ask_any_passphrase,
     ask_passphrase,
+    effort_option,
     json_flag,
     one_key,
     report,
@@ -50,13 +52,15 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 @merkleboot.command()
 @several_keys()
 @click.option(
-    "--effort",
-    type=click.IntRange(0, api.MAX_EFFORT),
-    default=api.DEFAULT_EFFORT,
-    show_default=True,
-    metavar="BITS",
-    help="Try 2^BITS ways to sign and keep the one that verifies fastest; 0 for a plain signature.",
+    "--signer",
+    "signers",
+    type=(KEY, str),
+    multiple=True,
+    metavar="PUBLIC_KEY COMMAND",
+    help="Have this command sign: it reads the raw digest, and writes the raw signature."
+    " May be repeated.",
 )
+@effort_option
 @click.option(
     "--max-size",
     type=NUMBER,
@@ -65,7 +69,7 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 )
 @click.option(
     "--revoke",
-    type=PATH,
+    type=KEY,
     multiple=True,
     metavar="KEY",
     help="Have the bootloader stop trusting this key. May be repeated.",
@@ -74,10 +78,11 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 @click.argument("infile", type=PATH)
 @click.argument("outfile", type=PATH)
 def sign(
-    key_paths: tuple[Path, ...],
+    key_paths: tuple[str, ...],
+    signers: tuple[tuple[str, str], ...],
     effort: int,
     max_size: int | None,
-    revoke: tuple[Path, ...],
+    revoke: tuple[str, ...],
     after: tuple[Path, ...],
     infile: Path,
     outfile: Path,
@@ -96,6 +101,7 @@ def sign(
         max_size=max_size,
         after=after,
         revoke=revoke,
+        signers=signers,
         passphrase=ask_any_passphrase,
     )
 
@@ -106,17 +112,28 @@ sign.params += api.imgtool_sign_options()
 @merkleboot.command()
 @several_keys(required=True)
 @click.argument("image", type=PATH)
-def verify(key_paths: tuple[Path, ...], image: Path) -> None:
+def verify(key_paths: tuple[str, ...], image: Path) -> None:
     """Check that every key given has signed an image."""
     api.verify_image(key_paths, image, passphrase=ask_any_passphrase)
     click.echo("valid")
+
+
+@merkleboot.command("sign-digest")
+@one_key
+@effort_option
+def sign_digest(key: str, effort: int) -> None:
+    """Read an image's raw digest, and write its raw signature: a command for 'sign --signer'."""
+    if not sys.stdin or sys.stdin.isatty():
+        raise UsageError("sign-digest reads an image's raw digest from a pipe or a file")
+    digest = sys.stdin.buffer.read(api.MAX_DIGEST_SIZE + 1)
+    click.echo(api.sign_digest(key, digest, effort=effort, passphrase=ask_passphrase), nl=False)
 
 
 @merkleboot.command("sign-blob")
 @one_key
 @click.argument("file", type=PATH)
 @click.argument("signature", type=PATH)
-def sign_blob(key: Path, file: Path, signature: Path) -> None:
+def sign_blob(key: str, file: Path, signature: Path) -> None:
     """Write the standard's signature of any file."""
     api.sign_blob(key, file, signature, passphrase=ask_passphrase)
 
@@ -125,7 +142,7 @@ def sign_blob(key: Path, file: Path, signature: Path) -> None:
 @one_key
 @click.argument("file", type=PATH)
 @click.argument("signature", type=PATH)
-def verify_blob(key: Path, file: Path, signature: Path) -> None:
+def verify_blob(key: str, file: Path, signature: Path) -> None:
     """Check the standard's signature of any file."""
     api.verify_blob(key, file, signature)
     click.echo("valid")

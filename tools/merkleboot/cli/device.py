@@ -115,7 +115,7 @@ def _table(rows: list[dict[str, Any]]) -> str:
 )
 @json_flag
 def attest(
-    key: Path,
+    key: str,
     port: str,
     baud: int,
     image: Path | None,
@@ -124,7 +124,7 @@ def attest(
     as_json: bool,
 ) -> None:
     """Have a device sign a fresh nonce and its image's digest, and check that the index is new."""
-    answer = api.attest(key, port, baud=baud, timeout=timeout, image=image, history=history)
+    answer = api.attest(Path(key), port, baud=baud, timeout=timeout, image=image, history=history)
     report({"index": answer.index, "digest": answer.digest.hex()}, as_json)
 
 

@@ -48,7 +48,7 @@ def types() -> None:
     is_flag=True,
     help="Never sign a blob, whose signature can pass for an image's. For a bootloader's keys.",
 )
-def keygen(key: Path, type_name: str, encrypted: bool, images_only: bool) -> None:
+def keygen(key: str, type_name: str, encrypted: bool, images_only: bool) -> None:
     """Make a private key file. Copy only an SLH-DSA one: the others record spent leaves."""
     passphrase = partial(ask_passphrase, twice=True) if encrypted else None
     api.generate_key(key, type_name, passphrase=passphrase, images_only=images_only)
@@ -64,26 +64,26 @@ def keygen(key: Path, type_name: str, encrypted: bool, images_only: bool) -> Non
     show_default=True,
 )
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Default: standard output.")
-def getpub(key: Path, encoding: api.Encoding, output: Path | None) -> None:
+def getpub(key: str, encoding: api.Encoding, output: Path | None) -> None:
     """Write the public key."""
     if output is None:
-        click.echo(api.public_key(key, encoding), nl=False)
+        click.echo(api.public_key(key, encoding, passphrase=ask_passphrase), nl=False)
     else:
-        api.write_public_key(key, output, encoding)
+        api.write_public_key(key, output, encoding, ask_passphrase)
 
 
 @click.command()
 @one_key
 @json_flag
-def status(key: Path, as_json: bool) -> None:
-    """Show how many signatures a key file has left."""
-    report(api.key_status(key), as_json)
+def status(key: str, as_json: bool) -> None:
+    """Show how many signatures a key file or a token has left."""
+    report(api.key_status(key, passphrase=ask_passphrase), as_json)
 
 
 @click.command()
 @one_key
 @json_flag
-def log(key: Path, as_json: bool) -> None:
+def log(key: str, as_json: bool) -> None:
     """Show what a key file has signed, and when."""
     entries = api.key_log(key)
     if as_json:
@@ -106,7 +106,7 @@ def log(key: Path, as_json: bool) -> None:
 @one_key
 @after_option(help="Move past this released image. May be repeated.")
 @click.option("--to", type=NUMBER, default="0", metavar="INDEX", help="Give up every lower index.")
-def advance(key: Path, after: tuple[Path, ...], to: int) -> None:
+def advance(key: str, after: tuple[Path, ...], to: int) -> None:
     """Move an older copy of a key past the indices that are spent."""
     api.advance_key(key, to=to, after=after, passphrase=ask_passphrase)
     _show_range(key)
@@ -116,7 +116,7 @@ def advance(key: Path, after: tuple[Path, ...], to: int) -> None:
 @one_key
 @click.option("-n", "--count", type=NUMBER, required=True, help="How many signatures to move.")
 @click.argument("new_key", type=PATH)
-def split(key: Path, count: int, new_key: Path) -> None:
+def split(key: str, count: int, new_key: Path) -> None:
     """Move unused indices into a new key file, for another site or a safe."""
     api.split_key(key, new_key, count)
     _show_range(key)
@@ -141,12 +141,12 @@ def split(key: Path, count: int, new_key: Path) -> None:
     "-x", "--hex-addr", "hex_address", type=NUMBER, help="Of the partition, for HEX output."
 )
 @click.argument("outfile", type=PATH)
-def provision(key: Path, outfile: Path, **partition: int) -> None:
+def provision(key: str, outfile: Path, **partition: int) -> None:
     """Move a gmss key into a partition image, to be flashed once. KEY never signs again."""
     api.provision(key, outfile, **partition, passphrase=ask_passphrase)
 
 
-def _show_range(key: Path) -> None:
+def _show_range(key: str | Path) -> None:
     now = api.key_status(key)
     name = terminal.printable(str(key), sys.stdout)
     click.echo(f"{name}: {now['remaining']} signatures left, from index {now['next_index']}")

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
+from ..errors import without_pin
+
 # Python reads a byte of a file's name that is not UTF-8 as this plus the byte (PEP 383).
 ESCAPED_BYTES = range(0xDC00, 0xDD00)
 
@@ -26,7 +28,8 @@ def printable(line: str, stream: TextIO) -> str:
 def tell(message: str) -> None:
     """Write an error or a warning, as one line."""
     if sys.stderr:
-        print(printable(f"merkleboot: {message}", sys.stderr), file=sys.stderr, flush=True)
+        line = printable(f"merkleboot: {without_pin(message)}", sys.stderr)
+        print(line, file=sys.stderr, flush=True)
 
 
 class Warnings(logging.Handler):

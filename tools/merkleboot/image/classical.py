@@ -69,7 +69,8 @@ class ClassicalKey:
         return text.encode(errors="surrogateescape")
 
     @cached_property
-    def _key(self) -> Any:
+    def parsed(self) -> Any:
+        """As the package `cryptography` has it."""
         data = self._encoded.data
         password = self._password() if self._encoded.is_encrypted else None
         try:
@@ -88,7 +89,7 @@ class ClassicalKey:
 
     @cached_property
     def kind(self) -> str:
-        kind = _kind(self._key.public_key() if self.is_private else self._key)
+        kind = _kind(self.parsed.public_key() if self.is_private else self.parsed)
         if kind not in WRAPPERS:
             raise MerklebootError(
                 f"{self.path}: its type is {kind}, but MCUboot has only {', '.join(WRAPPERS)}"
@@ -97,7 +98,7 @@ class ClassicalKey:
 
     @cached_property
     def _wrapped(self) -> Any:
-        return WRAPPERS[self.kind][self.is_private](self._key)
+        return WRAPPERS[self.kind][self.is_private](self.parsed)
 
     @property
     def hash(self) -> bytes:

@@ -2,6 +2,7 @@
 """The only way into a key file, a state record or an attestation history."""
 
 import itertools
+import logging
 import os
 import secrets
 import sqlite3
@@ -23,6 +24,8 @@ INDEX_DIGITS = 25
 TRANSACTION_LOCK = 0
 # SQLite's default, which a mark would replace.
 _CACHE_SIZE = "PRAGMA cache_size = -2000"
+
+logger = logging.getLogger(__name__)
 
 
 def index_text(index: int) -> str:
@@ -91,6 +94,21 @@ def transaction(
                 else:
                     yield db
                     return
+            locks.pause(tries)
+
+
+@contextmanager
+def claim(path: Path, digest: bytes, signer: str) -> Iterator[None]:
+    """Wait until no other thread or process claims this digest in the file. It blocks no reader."""
+    number = TRANSACTION_LOCK + 1 + int.from_bytes(digest[:7], "big")
+    with locks.opened(path) as file:
+        for tries in itertools.count():
+            with locks.try_lock(file, number) as is_ours:
+                if is_ours:
+                    yield
+                    return
+            if tries == 50:
+                logger.warning("%s: waiting for another signer of the same input", signer)
             locks.pause(tries)
 
 

@@ -3,8 +3,6 @@
 
 import dataclasses
 import hashlib
-import itertools
-import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -15,7 +13,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict
 
 from ..errors import DamagedKeyError, ExhaustedKeyError, MerklebootError, StaleKeyError
-from ..plumbing import locks
 from ..plumbing.passphrase import Passphrase
 from . import database, keyformat, record
 from .database import index_from, index_text
@@ -24,8 +21,6 @@ from .treestore import TreeStore
 from .vault import Vault
 
 Kind = Literal["image", "blob", "advance", "split", "provision"]
-
-logger = logging.getLogger(__name__)
 
 
 class Purpose(NamedTuple):
@@ -109,16 +104,8 @@ class KeyFile:
     def claim(self, purpose: Purpose) -> Iterator[None]:
         """Wait until no other thread or process is signing the same input with this file."""
         name = hashlib.sha256(purpose.kind.encode() + (purpose.digest or b"")).digest()
-        number = database.TRANSACTION_LOCK + 1 + int.from_bytes(name[:7], "big")
-        with locks.opened(self._real_path) as file:
-            for tries in itertools.count():
-                with locks.try_lock(file, number) as is_ours:
-                    if is_ours:
-                        yield
-                        return
-                if tries == 50:
-                    logger.warning("%s: waiting for another signer of the same input", self.path)
-                locks.pause(tries)
+        with database.claim(self._real_path, name, str(self.path)):
+            yield
 
     def find_signature(self, purpose: Purpose) -> tuple[bytes, int] | None:
         """Return the logged signature of this digest and the effort that it was given."""

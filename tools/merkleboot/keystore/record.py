@@ -5,7 +5,7 @@ The files of one key hold ranges that do not overlap and whose ends never move. 
 names its file, and every copy of that file.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,8 +21,12 @@ STAMP = (b"MKBR", 1)
 TABLE = "CREATE TABLE spent (end_index TEXT PRIMARY KEY, next_index TEXT NOT NULL)"
 
 
+def folder() -> Path:
+    return platformdirs.user_state_path("merkleboot", appauthor=False)
+
+
 def path_of(key: PublicKey) -> Path:
-    return platformdirs.user_state_path("merkleboot", appauthor=False) / f"{key.hash.hex()}.db"
+    return folder() / f"{key.hash.hex()}.db"
 
 
 def _is_new(db: database.Transaction) -> bool:
@@ -67,6 +71,15 @@ def locked(key: PublicKey) -> Iterator[Record]:
         # No copy of such a key is stale.
         yield Record(None, path)
         return
+    with transaction(path, STAMP, [TABLE]) as db:
+        yield Record(db, path)
+
+
+@contextmanager
+def transaction(
+    path: Path, stamp: tuple[bytes, int], schema: Sequence[str]
+) -> Iterator[database.Transaction]:
+    """Lock a database of the state folder, which is made if it is not there."""
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -76,9 +89,10 @@ def locked(key: PublicKey) -> Iterator[Record]:
     while True:
         with database.transaction(path, ROLE, write=True, create=True) as db:
             if not _is_new(db):
-                yield Record(db, path)
+                database.check_stamp(db, path, ROLE, *stamp)
+                yield db
                 return
-            for statement in [*database.stamp(*STAMP), TABLE]:
+            for statement in [*database.stamp(*stamp), *schema]:
                 db.execute(statement)
             db.commit()
 

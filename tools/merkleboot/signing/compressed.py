@@ -44,6 +44,9 @@ def sign(
     signed = _with_signatures(image, values)
     if not all(map(signed.is_signed_by, values)):
         raise MerklebootError(f"{target}: not written, because the signed image does not verify")
+    # An HSS public key does not tell the size of its signatures.
+    slot.check_fit(signed, max_size)
+    primary.check_fit(_with_signatures(installed, values), None)
     slot.write(target, signed)
 
 

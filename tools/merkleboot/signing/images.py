@@ -48,11 +48,11 @@ class Signers:
 def sign_image(
     source: Path,
     target: Path,
-    key_paths: Sequence[Path],
+    key_paths: Sequence[keys.KeyName],
     effort: int,
     options: Options,
     max_size: int | None,
-    revoke: Sequence[Path],
+    revoke: Sequence[keys.KeyName],
     after: Sequence[Path],
     passphrase: Passphrase,
 ) -> None:
@@ -60,7 +60,8 @@ def sign_image(
     vector = options.get("vector_to_sign")
     signers = _load_signers(key_paths, options, passphrase)
     named = imgtool_bridge.named_files(options)
-    files.check_output(target, keep=[*key_paths, *revoke, *named, *[source] * bool(vector)])
+    named += keys.files_of([*key_paths, *revoke])
+    files.check_output(target, keep=[*named, *[source] * bool(vector)])
 
     if after and not signers.active:
         raise UsageError("--after checks a key file, and none is signing")
@@ -113,12 +114,16 @@ def sign_image(
     signed = _with_signatures(image, {public: r.sign() for public, r in requests.items()})
     if not all(map(signed.is_signed_by, signers.publics)):
         raise MerklebootError(f"{target}: not written, because the signed image does not verify")
+    # An HSS public key does not tell the size of its signatures.
+    slot.check_fit(signed, max_size)
     slot.write(target, signed)
     if image.is_taken_on_trust:
         logger.warning("%s: the body is encrypted; signed the digest that it states", source)
 
 
-def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphrase) -> Signers:
+def _load_signers(
+    paths: Sequence[keys.KeyName], options: Options, passphrase: Passphrase
+) -> Signers:
     is_export = "vector_to_sign" in options
     signatures = [*map(Path, options.get("fix_sig", ()))]
     public_paths = [*map(Path, options.get("fix_sig_pubkey", ()))]
@@ -132,7 +137,7 @@ def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphras
     signers = Signers([], [], Classical([], []))
     classical = signers.classical
 
-    def load_new(path: Path) -> keys.Key:
+    def load_new(path: keys.KeyName) -> keys.Key:
         key: keys.Key = load(path)
         if keys.hash_of(key) in signers.hashes:
             raise MerklebootError(f"{path}: this key is given twice")
@@ -150,7 +155,7 @@ def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphras
         if not isinstance(key := load_new(path), ClassicalKey):
             signers.active.append(keys.as_signer(key, path))
         elif classical.keys:
-            raise MerklebootError(f"{path}: -k takes one classical key")
+            raise MerklebootError(f"{path}: -k takes one classical key, counting that of --signer")
         else:
             classical.keys.append(key)
 
@@ -164,7 +169,7 @@ def _load_signers(paths: Sequence[Path], options: Options, passphrase: Passphras
     if not signers.publics and not is_export:
         for key in classical.signers:
             raise MerklebootError(f"{key.path}: signing needs a key file from 'merkleboot keygen'")
-        raise UsageError("signing needs --key, --fix-sig or --vector-to-sign")
+        raise UsageError("signing needs --key, --signer, --fix-sig or --vector-to-sign")
     return signers
 
 

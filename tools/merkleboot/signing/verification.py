@@ -13,7 +13,9 @@ from ..plumbing.passphrase import Passphrase
 from ..signers import keys
 
 
-def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase = None) -> None:
+def verify_image(
+    path: Path, key_paths: Sequence[keys.KeyName], passphrase: Passphrase = None
+) -> None:
     """Raise unless every key has signed the image."""
     loaded = [(key_path, keys.load_all(key_path, passphrase)) for key_path in key_paths]
     image = Image.read(path)
@@ -30,7 +32,7 @@ def verify_image(path: Path, key_paths: Sequence[Path], passphrase: Passphrase =
                 raise InvalidSignatureError(f"{path}: not signed by {name}")
 
 
-def verify_blob(path: Path, signature_path: Path, key_path: Path) -> None:
+def verify_blob(path: Path, signature_path: Path, key_path: keys.KeyName) -> None:
     key = keys.load_public(key_path)
     signature = key.unframed(files.read(signature_path, files.MIB))
     size = key.type.signature_size
