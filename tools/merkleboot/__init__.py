@@ -11,6 +11,7 @@ from .api import (
     audit,
     generate_key,
     image_info,
+    image_verdict,
     key_log,
     key_status,
     provision,
@@ -34,6 +35,7 @@ from .errors import (
 from .keystore.keyfile import LogEntry
 from .keystore.status import KeyStatus
 from .signing.describe import ImageInfo
+from .signing.gate import Verdict
 from .signing.releases import Audit
 
 __all__ = [
@@ -48,10 +50,12 @@ __all__ = [
     "PassphraseError",
     "StaleKeyError",
     "UsageError",
+    "Verdict",
     "advance_key",
     "audit",
     "generate_key",
     "image_info",
+    "image_verdict",
     "key_log",
     "key_status",
     "provision",

@@ -9,9 +9,17 @@ _Key: TypeAlias = tuple[int, bytes]
 _Signer: TypeAlias = tuple[_Key, bytes]
 # Layer and number.
 _Tree: TypeAlias = tuple[int, int]
+# Its keys, each with a mask of images; a mask of the revoked ones; whether it decrypts; whether it
+# decompresses, and into how many bytes; and the address and size of the RAM that it loads into.
+_Bootloader: TypeAlias = tuple[tuple[tuple[_Key, int], ...], int, bool, bool, int, tuple[int, int]]
 
 OK: int
 UNSIGNED: int
+INVALID_SIGNATURE: int
+DIGEST: int
+PLACEMENT: int
+REVOCATION: int
+RAM_COPY: int
 
 def select_sha256(allow_cpu: bool, /) -> str:
     """Use the CPU's SHA instructions (the default) or portable C; return the choice's name."""
@@ -23,6 +31,11 @@ def verify_image(key: _Key, image: bytes, /) -> int:
 
 def authenticate(image: bytes, digest: bytes, key: _Key = ..., /) -> int:
     """As a bootloader with the digest's hash. Without a key, the best verdict is UNSIGNED."""
+
+def boot_verify(
+    bootloader: _Bootloader, image_and_slot: tuple[int, int], image: bytes, digest: bytes, /
+) -> tuple[int, int, int]:
+    """Return the verdict, and masks of the key whose signature counts and of those it revokes."""
 
 def list_tlvs(image: bytes, protected: bool, /) -> list[tuple[int, bytes]]:
     """Return (type, value) for each TLV of one area, or raise ValueError with the cause."""

@@ -7,6 +7,7 @@ The package exports the library: see docs/reference/python-api.md. The rest are 
 import math
 import operator
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
@@ -30,8 +31,9 @@ from .signers.classical_digests import DelegatedClassicalKey
 from .signers.command import Command
 from .signers.delegated import DelegatedSigner
 from .signers.pkcs11 import uri
-from .signing import blobs, describe, digests, images, releases, verification
+from .signing import blobs, build_record, describe, digests, gate, images, releases, verification
 from .signing.describe import ImageInfo
+from .signing.gate import Verdict
 from .signing.releases import Audit
 
 File = str | os.PathLike[str]
@@ -55,6 +57,7 @@ imgtool_sign_options = imgtool_bridge.optional_sign_options
 signing_types = keytypes.signing_types
 is_key_file = keys.is_key_file
 is_token = uri.is_uri
+check_verdict = gate.check
 
 
 @dataclass(frozen=True)
@@ -126,8 +129,14 @@ def generate_key(
 
 
 @_own_errors
-def public_key(key: File, encoding: Encoding = "pem", *, passphrase: Passphrase = None) -> bytes:
+def public_key(
+    key: File, encoding: Encoding = "pem", *, name: str | None = None, passphrase: Passphrase = None
+) -> bytes:
     """Return the public key of a key file, a token, a public key file or a certificate."""
+    if name is not None and encoding != "lang-c":
+        raise UsageError("a name is for the encoding lang-c")
+    if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise UsageError(f"{name!r} is not a name in C")
     loaded = keys.load(keys.name_of(key), passphrase)
     if isinstance(loaded, DelegatedClassicalKey) and encoding == "pem":
         return loaded.to_pem()
@@ -135,7 +144,7 @@ def public_key(key: File, encoding: Encoding = "pem", *, passphrase: Passphrase 
     forms = {
         "pem": public.to_pem(),
         "raw": public.raw,
-        "lang-c": public.to_c(),
+        "lang-c": public.to_c(name or "mkb_pub_key"),
         "json": public.to_json(),
     }
     if encoding not in forms:
@@ -144,8 +153,10 @@ def public_key(key: File, encoding: Encoding = "pem", *, passphrase: Passphrase 
 
 
 @_own_errors
-def write_public_key(key: File, target: Path, encoding: Encoding, passphrase: Passphrase) -> None:
-    data = public_key(key, encoding, passphrase=passphrase)
+def write_public_key(
+    key: File, target: Path, encoding: Encoding, name: str | None, passphrase: Passphrase
+) -> None:
+    data = public_key(key, encoding, name=name, passphrase=passphrase)
     files.check_output(target, keep=keys.files_of(_keys(key)))
     files.write(target, data)
 
@@ -162,6 +173,7 @@ def sign_image(
     after: Files = (),
     revoke: Files = (),
     signers: Sequence[tuple[File, str | Sequence[File]]] = (),
+    build: File | None = None,
     passphrase: Passphrase = None,
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
@@ -176,6 +188,7 @@ def sign_image(
         _keys(revoke),
         _paths(after),
         passphrase,
+        record=None if build is None else build_record.read(Path(build)),
     )
 
 
@@ -190,11 +203,43 @@ def sign_digest(
 
 
 @_own_errors
-def verify_image(key_files: Files, image: File, *, passphrase: Passphrase = None) -> None:
-    """Raise InvalidSignatureError unless every key has signed the image."""
-    if not (paths := _keys(key_files)):
-        raise UsageError("verifying needs a key")
-    verification.verify_image(Path(image), paths, passphrase)
+def verify_image(
+    key_files: Files,
+    image: File,
+    *,
+    build: File | None = None,
+    revoked: Files = (),
+    decrypt: File | None = None,
+    passphrase: Passphrase = None,
+) -> None:
+    """Raise InvalidSignatureError unless every key has signed it, and `build` would boot it."""
+    verdict = image_verdict(
+        key_files, image, build=build, revoked=revoked, decrypt=decrypt, passphrase=passphrase
+    )
+    gate.check(Path(image), verdict)
+
+
+@_own_errors
+def image_verdict(
+    key_files: Files,
+    image: File,
+    *,
+    build: File | None = None,
+    revoked: Files = (),
+    decrypt: File | None = None,
+    passphrase: Passphrase = None,
+) -> Verdict:
+    """As verify_image(), but a refusal is no error: see "valid" and "reason"."""
+    signers, gone = _keys(key_files), _keys(revoked)
+    recipient = None if decrypt is None else keys.file_of(decrypt)
+    if build is not None:
+        record = build_record.read(Path(build))
+        return gate.of_build(Path(image), record, signers, recipient, gone, passphrase)
+    if not signers:
+        raise UsageError("verifying needs a key, or a build record")
+    if gone:
+        raise UsageError("revoked keys need a build record")
+    return gate.of_keys(Path(image), signers, recipient, passphrase)
 
 
 @_own_errors

@@ -19,6 +19,7 @@ from .common import (
     after_option,
     ask_any_passphrase,
     ask_passphrase,
+    build_option,
     effort_option,
     json_flag,
     one_key,
@@ -51,6 +52,9 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 
 @merkleboot.command()
 @several_keys()
+@build_option(
+    help="Take the options from a build's merkleboot.json, and refuse what its bootloader would."
+)
 @click.option(
     "--signer",
     "signers",
@@ -80,6 +84,7 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
 def sign(
     key_paths: tuple[str, ...],
     signers: tuple[tuple[str, str], ...],
+    build: Path | None,
     effort: int,
     max_size: int | None,
     revoke: tuple[str, ...],
@@ -97,6 +102,7 @@ def sign(
         infile,
         outfile,
         imgtool_options=api.ParsedOptions(click.get_current_context()),
+        build=build,
         effort=effort,
         max_size=max_size,
         after=after,
@@ -110,12 +116,43 @@ sign.params += api.imgtool_sign_options()
 
 
 @merkleboot.command()
-@several_keys(required=True)
+@several_keys()
+@build_option(help="Give the verdict of the bootloader of a build's merkleboot.json.")
+@click.option(
+    "--revoked",
+    type=KEY,
+    multiple=True,
+    metavar="KEY",
+    help="With --build: a key that devices have revoked. May be repeated.",
+)
+@click.option("--decrypt", type=KEY, metavar="KEY", help="Private key for an encrypted image.")
+@json_flag
 @click.argument("image", type=PATH)
-def verify(key_paths: tuple[str, ...], image: Path) -> None:
-    """Check that every key given has signed an image."""
-    api.verify_image(key_paths, image, passphrase=ask_any_passphrase)
-    click.echo("valid")
+def verify(
+    key_paths: tuple[str, ...],
+    build: Path | None,
+    revoked: tuple[str, ...],
+    decrypt: str | None,
+    as_json: bool,
+    image: Path,
+) -> None:
+    """Check that every key given has signed an image, or that a build's bootloader accepts it.
+
+    With --build, IMAGE may be a factory HEX or a DFU zip.
+    """
+    verdict = api.image_verdict(
+        key_paths,
+        image,
+        build=build,
+        revoked=revoked,
+        decrypt=decrypt,
+        passphrase=ask_any_passphrase,
+    )
+    if as_json:
+        report(verdict, as_json)
+    api.check_verdict(image, verdict)
+    if not as_json:
+        click.echo("valid")
 
 
 @merkleboot.command("sign-digest")

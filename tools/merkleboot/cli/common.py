@@ -54,6 +54,7 @@ effort_option = click.option(
     help="Try 2^BITS ways to sign and keep the one that verifies fastest; 0 for a plain signature.",
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+build_option = partial(click.option, "--build", type=PATH, metavar="RECORD")
 after_option = partial(click.option, "--after", type=PATH, multiple=True, metavar="IMAGE")
 
 

@@ -64,12 +64,17 @@ def keygen(key: str, type_name: str, encrypted: bool, images_only: bool) -> None
     show_default=True,
 )
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Default: standard output.")
-def getpub(key: str, encoding: api.Encoding, output: Path | None) -> None:
+@click.option(
+    "--name",
+    metavar="C_NAME",
+    help="For lang-c: define C_NAME, C_NAME_len and, in capitals, C_NAME_SCHEME.",
+)
+def getpub(key: str, encoding: api.Encoding, output: Path | None, name: str | None) -> None:
     """Write the public key."""
     if output is None:
-        click.echo(api.public_key(key, encoding, passphrase=ask_passphrase), nl=False)
+        click.echo(api.public_key(key, encoding, name=name, passphrase=ask_passphrase), nl=False)
     else:
-        api.write_public_key(key, output, encoding, ask_passphrase)
+        api.write_public_key(key, output, encoding, name, ask_passphrase)
 
 
 @click.command()

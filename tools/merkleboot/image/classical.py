@@ -122,7 +122,7 @@ class ClassicalKey:
             raise MerklebootError(f"{self.path}: an X25519 key encrypts, and cannot sign")
 
     @property
-    def _signature_tlv(self) -> int:
+    def signature_tlv(self) -> int:
         self.check_can_sign()
         return int(TLV_VALUES[self._wrapped.sig_tlv()])
 
@@ -130,7 +130,7 @@ class ClassicalKey:
         """Return a signature, after this key's hash or the full key."""
         public = self._wrapped.get_public_bytes()
         name = (TLV_PUBKEY, public) if is_full else (TLV_KEYHASH, self.hash_in(image))
-        return [name, (self._signature_tlv, signature)]
+        return [name, (self.signature_tlv, signature)]
 
     def sign(self, image: Image) -> bytes:
         if not self.is_private:
@@ -152,7 +152,7 @@ class ClassicalKey:
 
     def has_signed(self, image: Image) -> bool:
         """Like MCUboot, and unlike `imgtool verify`, insist that the image names the key."""
-        wanted = self._signature_tlv
+        wanted = self.signature_tlv
         return any(
             kind == wanted and self.verifies(image, value) for kind, value in self.named_in(image)
         )

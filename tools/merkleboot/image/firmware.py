@@ -3,6 +3,7 @@
 
 import io
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -73,6 +74,18 @@ class Firmware:
             end = start + len(segment)
         return b"".join(filter(None, pieces))
 
+    def at(self, address: int, size: int) -> bytes:
+        """Return what erased flash would hold there, once this file is written to it."""
+        data = bytearray(b"\xff" * size)
+        index = bisect_right(self.segments, address, key=_end)
+        while index < len(self.segments) and self.segments[index][0] < address + size:
+            start, segment = self.segments[index]
+            piece = segment[max(address - start, 0) : address + size - start]
+            offset = max(start - address, 0)
+            data[offset : offset + len(piece)] = piece
+            index += 1
+        return bytes(data)
+
 
 def _end(segment: Segment) -> int:
     return segment[0] + len(segment[1])
@@ -87,10 +100,14 @@ def looks_like_hex(content: bytes) -> bool:
     return bool(HEX_START.match(content[:SNIFF_SIZE]))
 
 
+def holds_hex(path: Path, content: bytes) -> bool:
+    """HEX may have any name. As in imgtool, a name that ends in .hex can be nothing else."""
+    return path.suffix.lower() == ".hex" or looks_like_hex(content)
+
+
 def read(path: Path) -> Firmware:
-    """Read HEX under any name. As in imgtool, a name that ends in .hex can be nothing else."""
     content = files.read(path)
-    return decode(content, path, path.suffix.lower() == ".hex" or looks_like_hex(content))
+    return decode(content, path, holds_hex(path, content))
 
 
 def decode(content: bytes, name: Path, as_hex: bool) -> Firmware:

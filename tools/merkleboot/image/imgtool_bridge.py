@@ -65,13 +65,25 @@ def optional_sign_options() -> Iterator[click.Option]:
         if option.name in REPEATABLE:
             option.multiple = True
         if check := original.callback:
-            adapter = _all_dependencies if option.name == "dependencies" else _if_given
-            option.callback = partial(adapter, check)
+            adapters = {"dependencies": _all_dependencies, "version": _any_version}
+            option.callback = partial(adapters.get(str(option.name), _if_given), check)
         yield option
 
 
 def _if_given(check: Callable[..., Any], context: click.Context, option: Any, value: Any) -> Any:
     return None if value is None else check(context, option, value)
+
+
+def _any_version(check: Callable[..., Any], context: click.Context, option: Any, value: Any) -> Any:
+    """Also take the text of Zephyr's VERSION file, and make of it what Zephyr's build does."""
+    if value and "VERSION_MAJOR" in value:
+        fields = dict(re.findall(r"^\W*?(\w+) *= *([0-9]+)\s*$", value, re.MULTILINE))
+        try:
+            value = "{VERSION_MAJOR}.{VERSION_MINOR}.{PATCHLEVEL}".format_map(fields)
+        except KeyError as error:
+            raise click.BadParameter(f"a VERSION file needs a number for {error}") from error
+        value += f"+{fields.get('VERSION_TWEAK', 0)}"
+    return _if_given(check, context, option, value)
 
 
 def _all_dependencies(

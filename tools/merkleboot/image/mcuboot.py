@@ -29,6 +29,7 @@ DIGEST_SIZES = tuple(hashlib.new(name).digest_size for name in DIGEST_TLVS.value
 TLVS_CLASSICAL = range(0x20, 0x25)
 TLV_PURE = 0x25
 TLVS_WRAPPED_KEY = range(0x30, 0x35)
+TLV_SECURITY_COUNTER = 0x50
 TLV_DECOMP_SHA = 0x71
 TLV_REVOKE = 0x4DB0
 TLV_COMPRESSED_SIGNATURE = 0x4DB1
@@ -36,6 +37,8 @@ HASH_SIZE = 32
 
 FLAG_AES128 = 0x004
 FLAG_AES256 = 0x008
+FLAG_NON_BOOTABLE = 0x010
+FLAG_ROM_FIXED = 0x100
 FLAGS_COMPRESSED = 0x200 | 0x400 | 0x800
 
 Tlv = tuple[int, bytes]
@@ -164,6 +167,17 @@ class Image:
     def to_bytes(self) -> bytes:
         """Return the image up to the end of its TLVs."""
         return self.hashed + area(self.tlvs)
+
+    def rebuilt(self, protected_tlvs: list[Tlv]) -> "Image":
+        """Return the image with these protected TLVs, its new digest, and no other TLV."""
+        if area_size(protected_tlvs) > MAX_TLV_AREA_SIZE:
+            raise MerklebootError(f"{self.name}: no room is left in its protected TLVs")
+        protected = area(protected_tlvs, is_protected=True) if protected_tlvs else b""
+        header = self.header._replace(protected_size=len(protected))
+        rest = self.hashed[HEADER.size : header.header_size + header.body_size]
+        hashed = MAGIC + HEADER.pack(*header)[len(MAGIC) :] + rest + protected
+        digest = hashlib.new(self.hash_name, hashed).digest()
+        return Image.parse(hashed + area([(self.digest_tlv, digest)]), self.name)
 
     def check_supported(self) -> None:
         if self.is_compressed and self.aes_key_size:

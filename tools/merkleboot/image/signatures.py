@@ -2,7 +2,7 @@
 """What a signature in an image tells without its key: its type, its index, the leaves it spent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InvalidSignatureError
@@ -37,6 +37,17 @@ def of(image: Image) -> list[Signature]:
         if fields := next(filter(None, parsed), None):
             found.append(Signature(keyhash, value, *fields))
     return found
+
+
+def without_ours(image: Image) -> Image:
+    """Return the image without its hash-based signatures and their keys' hashes."""
+    ours, kept = {scheme.tlv for scheme in SCHEMES}, image.tlvs[:0]
+    for tlv in image.tlvs:
+        if tlv[0] in ours:
+            del kept[-1:]
+        elif tlv[0] != TLV_COMPRESSED_SIGNATURE:
+            kept.append(tlv)
+    return replace(image, tlvs=kept)
 
 
 def released(path: Path, keys: Mapping[PublicKey, str]) -> list[tuple[PublicKey, Signature]]:

@@ -45,6 +45,18 @@ class Slot:
             raise MerklebootError(
                 f"{image.name}: the TLVs would pass MCUboot's limit of {MAX_TLV_AREA_SIZE} bytes"
             )
+        limits = self.limits(image)
+        if max_size is not None:
+            limits.append((max_size, "--max-size"))
+        for limit, cause in limits:
+            if image.size > limit:
+                raise MerklebootError(
+                    f"{image.name}: does not fit its slot: signed, it has {image.size} bytes,"
+                    f" and {cause} leaves room for {max(limit, 0)}"
+                )
+
+    def limits(self, image: Image) -> list[tuple[int, str]]:
+        """Return each bound on the image's size, with its cause."""
         options, padding = self.options, self.padding
         sizes = [options["slot_size"]] if options.get("slot_size") else []
         if padding.max_align:
@@ -65,14 +77,7 @@ class Slot:
         ]
         if padding.marks:
             limits.append((padding.marks_offset, "the trailer's marks"))
-        if max_size is not None:
-            limits.append((max_size, "--max-size"))
-        for limit, cause in limits:
-            if image.size > limit:
-                raise MerklebootError(
-                    f"{image.name}: does not fit its slot: signed, it has {image.size} bytes,"
-                    f" and {cause} leaves room for {max(limit, 0)}"
-                )
+        return limits
 
     def address_in(self, target: Path, image: Image) -> int | None:
         """Return None for a binary file. Raise if the image cannot be written there."""

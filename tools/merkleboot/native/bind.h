@@ -50,12 +50,17 @@ static inline PyObject *finish_bytes(PyObject *object, bool ok)
 	return object;
 }
 
+bool get_source(struct mkb_source *source, struct bytes bytes);
+
+/* Sets `hash` to the enum mkb_image_hash that gives digests of this size. */
+bool find_hash(uint8_t *hash, struct bytes digest);
+
 /* An "O&" converter from (the scheme's number, raw public key) to struct mkb_key. */
 int to_key(PyObject *pair, void *key);
 
 /* An "O&" converter from (layer, number) to struct mkb_xmss_tree. */
 int to_tree(PyObject *pair, void *result);
 
-extern PyMethodDef xmss_methods[], lms_methods[], gmss_methods[], slh_dsa_methods[];
+extern PyMethodDef xmss_methods[], lms_methods[], gmss_methods[], slh_dsa_methods[], boot_methods[];
 
 #endif /* MKB_NATIVE_BIND_H_ */

@@ -7,7 +7,7 @@
 #include "dispatch.h"
 #include "image/compressed.h"
 
-static bool get_source(struct mkb_source *source, struct bytes bytes)
+bool get_source(struct mkb_source *source, struct bytes bytes)
 {
 	*source = (struct mkb_source){mkb_read_memory, bytes.data, 0, (uint32_t)bytes.size};
 	return require((uint64_t)bytes.size <= UINT32_MAX, "more than 4 GiB");
@@ -103,7 +103,7 @@ static mkb_result verify_compressed(const struct mkb_source *slot, uint8_t *mess
 				     &state.claims);
 }
 
-static bool find_hash(uint8_t *hash, struct bytes digest)
+bool find_hash(uint8_t *hash, struct bytes digest)
 {
 	for (*hash = MKB_IMAGE_SHA256; *hash <= MKB_IMAGE_SHA512; ++*hash) {
 		if ((size_t)digest.size == MKB_DIGEST_SIZE(*hash)) {
@@ -200,7 +200,13 @@ PyMODINIT_FUNC PyInit__native(void)
 	     PyModule_AddFunctions(module, lms_methods) != 0 ||
 	     PyModule_AddFunctions(module, gmss_methods) != 0 ||
 	     PyModule_AddFunctions(module, slh_dsa_methods) != 0 ||
+	     PyModule_AddFunctions(module, boot_methods) != 0 ||
 	     PyModule_AddIntConstant(module, "OK", MKB_OK) != 0 ||
+	     PyModule_AddIntConstant(module, "INVALID_SIGNATURE", MKB_ERR_SIGNATURE) != 0 ||
+	     PyModule_AddIntConstant(module, "DIGEST", MKB_ERR_DIGEST) != 0 ||
+	     PyModule_AddIntConstant(module, "PLACEMENT", MKB_ERR_PLACEMENT) != 0 ||
+	     PyModule_AddIntConstant(module, "REVOCATION", MKB_ERR_REVOCATION) != 0 ||
+	     PyModule_AddIntConstant(module, "RAM_COPY", MKB_ERR_RAM_COPY) != 0 ||
 	     PyModule_AddIntConstant(module, "UNSIGNED", MKB_ERR_UNSIGNED) != 0)) {
 		Py_CLEAR(module);
 	}

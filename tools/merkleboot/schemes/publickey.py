@@ -69,15 +69,15 @@ class PublicKey:
     def to_pem(self) -> bytes:
         return bytes(pem.armor("PUBLIC KEY", self.to_der()))
 
-    def to_c(self) -> bytes:
+    def to_c(self, name: str = "mkb_pub_key") -> bytes:
         rows = (self.raw[start : start + 8] for start in range(0, len(self.raw), 8))
         lines = [
             f"/* merkleboot public key, {self.type.name} */",
-            f"#define MKB_PUB_KEY_SCHEME mkb_{self.type.scheme.name}",
-            "const unsigned char mkb_pub_key[] = {",
+            f"#define {name.upper()}_SCHEME mkb_{self.type.scheme.name}",
+            f"const unsigned char {name}[] = {{",
             *("\t" + " ".join(f"0x{byte:02x}," for byte in row) for row in rows),
             "};",
-            f"const unsigned int mkb_pub_key_len = {len(self.raw)};",
+            f"const unsigned int {name}_len = {len(self.raw)};",
         ]
         return "".join(f"{line}\n" for line in lines).encode()
 

@@ -2,7 +2,8 @@
 """What -k and --signer can name: a key file, public or classical keys, a token, a command."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import MerklebootError, UsageError
@@ -90,6 +91,22 @@ def _decode(data: bytes, path: Path, passphrase: Passphrase) -> list[Key]:
     )
 
 
+@contextmanager
+def _parsing(name: KeyName) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError) as error:
+        # asn1crypto raises all of these at a field of the wrong type.
+        cause = str(error).partition("\n")[0]
+        raise MerklebootError(f"{name}: unusable public key: {cause}") from error
+
+
+def decode(data: bytes, name: Path) -> list[PublicKey | ClassicalKey]:
+    """Return the keys in some PEM or DER. `name` stands for it in messages."""
+    with _parsing(name):
+        return _decode(data, name, None)
+
+
 def is_key_file(path: Path) -> bool:
     return path.is_file() and files.is_database(path)
 
@@ -102,14 +119,10 @@ def load_all(path: KeyName, passphrase: Passphrase = None) -> list[Key]:
         if path.match(files.DRAFT_NAME):
             raise MerklebootError(f"{path}: left by an interrupted command, and not a key to use")
         return [KeyFile(path, passphrase)]
-    try:
+    with _parsing(path):
         if isinstance(path, TokenUri):
             return [_from_token(path, passphrase)]
         found = _decode(files.read(path, files.MIB), path, passphrase)
-    except (ValueError, TypeError, AttributeError) as error:
-        # asn1crypto raises all of these at a field of the wrong type.
-        cause = str(error).partition("\n")[0]
-        raise MerklebootError(f"{path}: unusable public key: {cause}") from error
     if len(found) == 1:
         return [*found]
     # A private key is often kept with its certificate.

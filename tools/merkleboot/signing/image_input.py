@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InvalidSignatureError, MerklebootError, UsageError
-from ..image import firmware, imgtool_bridge, short_keyhash, slot, trailer
+from ..image import encryption, firmware, imgtool_bridge, short_keyhash, slot, trailer
 from ..image.classical import ClassicalKey
 from ..image.firmware import Firmware
 from ..image.imgtool_bridge import Options
@@ -18,6 +18,7 @@ from ..image.trailer import Padding
 from ..plumbing import files
 from ..signers import outside
 
+MAX_REVOKED = 7
 PAD_OPTIONS = ("pad", "confirm", "test")
 ENCRYPTION_OPTIONS = ("clear", "encrypt_keylen", "hmac_sha")
 # How files start that are more often given by mistake than meant as an image's body.
@@ -52,9 +53,26 @@ def load(
 ) -> tuple[Image, Slot]:
     """Return the image with its classical signatures, and without ours."""
     content = firmware.read(source)
-    if content.data(len(MAGIC)) in (MAGIC, BIG_ENDIAN_MAGIC) and not options.get("pad_header"):
-        return _finished(content, options, classical, revoked)
+    return (finished if is_finished(content, options) else raw)(
+        content, options, classical, revoked
+    )
 
+
+def is_finished(content: Firmware, options: Options) -> bool:
+    return content.data(len(MAGIC)) in (MAGIC, BIG_ENDIAN_MAGIC) and not options.get("pad_header")
+
+
+def revocation(keyhashes: Sequence[bytes], name: Path) -> bytes:
+    """Return the value of the TLV."""
+    if len(different := dict.fromkeys(keyhashes)) > MAX_REVOKED:
+        raise MerklebootError(f"{name}: an image revokes up to {MAX_REVOKED} keys")
+    return b"".join(different)
+
+
+def raw(
+    content: Firmware, options: Options, classical: Classical, revoked: Sequence[bytes]
+) -> tuple[Image, Slot]:
+    source = content.name
     if options.keys() <= slot.OPTIONS:
         raise MerklebootError(
             f"{source}: not an MCUboot image;"
@@ -91,13 +109,16 @@ def _warn_of_mistakes(content: Firmware, options: Options) -> None:
         logger.warning("--test has no effect beside --confirm")
 
 
-def _finished(
+def finished(
     content: Firmware, options: Options, classical: Classical, revoked: Sequence[bytes]
 ) -> tuple[Image, Slot]:
     source = content.name
     misplaced = [*map(imgtool_bridge.flag, options.keys() - slot.OPTIONS)]
     if misplaced := sorted(misplaced + ["--revoke"] * bool(revoked)):
-        raise UsageError(f"{source}: a finished image, so {', '.join(misplaced)} cannot apply")
+        hint = "; with --build, --revoke can" if revoked else ""
+        raise UsageError(
+            f"{source}: a finished image, so {', '.join(misplaced)} cannot apply{hint}"
+        )
 
     erased = slot.erased_byte(options)
     # In HEX, only a trailer lies apart from its image.
@@ -132,7 +153,7 @@ def _build(
     _check_kinds(classical)
     options = {option: value for option, value in options.items() if option not in PAD_OPTIONS}
     if revoked:
-        tlv = (hex(TLV_REVOKE), f"0x{b''.join(revoked).hex()}")
+        tlv = (hex(TLV_REVOKE), f"0x{revocation(revoked, name).hex()}")
         options["custom_tlv"] = [*options.get("custom_tlv", ()), tlv]
 
     def build(options: Options, signature: bytes = b"\0") -> Image:
@@ -146,7 +167,7 @@ def _build(
     image = plain = build({**options, "clear": True, "compression": "disabled"})
     plain.check()
     if compresses:
-        _, (_, signature) = _classical_tlvs(plain, options, classical)
+        _, (_, signature) = classical_tlvs(plain, options, classical)
         image = plain = build(options, signature)
     if plain.aes_key_size and not options.get("clear"):
         # This build differs in its body and its wrapped key. What is signed is the plaintext.
@@ -154,7 +175,7 @@ def _build(
     if not classical.signers:
         return image
     wrapped = [tlv for tlv in image.tlvs if tlv[0] in TLVS_WRAPPED_KEY]
-    tlvs = [image.tlvs[0], *_classical_tlvs(plain, options, classical), *wrapped]
+    tlvs = [image.tlvs[0], *classical_tlvs(plain, options, classical), *wrapped]
     return dataclasses.replace(image, tlvs=tlvs)
 
 
@@ -163,8 +184,7 @@ def _check_kinds(classical: Classical) -> None:
         key.check_can_sign()
     if (recipient := classical.recipient) is None:
         return
-    if recipient.kind not in ("RSA-2048", "RSA-3072", "secp256r1", "X25519"):
-        raise MerklebootError(f"{recipient.path}: MCUboot cannot encrypt with {recipient.kind}")
+    encryption.check_kind(recipient)
     # imgtool's rule. A stock bootloader's signature type decides its encryption.
     for key in classical.keys:
         if key.kind != "Ed25519" and key.kind[:3] != recipient.kind[:3]:
@@ -173,7 +193,7 @@ def _check_kinds(classical: Classical) -> None:
             )
 
 
-def _classical_tlvs(plain: Image, options: Options, classical: Classical) -> list[Tlv]:
+def classical_tlvs(plain: Image, options: Options, classical: Classical) -> list[Tlv]:
     for key in classical.signers:
         # imgtool lets such a public key name a SHA-512 image, but signs and verifies by SHA-256.
         if key.kind == "secp256r1" and not plain.is_sha256:

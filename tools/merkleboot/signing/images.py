@@ -19,10 +19,10 @@ from ..schemes.publickey import PublicKey
 from ..signers import keys
 from ..signers.outside import OutsideSignature
 from ..signers.signer import PendingSignature, Signer
-from . import compressed, image_input, releases
+from . import compressed, image_input, preflight, recorded_input, releases
+from .build_record import BuildRecord
 from .image_input import Classical
 
-MAX_REVOKED = 7
 SIGNER_OPTIONS = ("fix_sig", "fix_sig_pubkey", "vector_to_sign")
 
 logger = logging.getLogger(__name__)
@@ -41,6 +41,11 @@ class Signers:
         return [each.public for each in self.active] + [public for public, _ in self.outside]
 
     @property
+    def names(self) -> dict[PublicKey, str]:
+        outside = {public: f"the outside {public.type.name} key" for public, _ in self.outside}
+        return {each.public: each.name for each in self.active} | outside
+
+    @property
     def hashes(self) -> list[bytes]:
         return [public.hash for public in self.publics] + [k.hash for k in self.classical.signers]
 
@@ -55,11 +60,12 @@ def sign_image(
     revoke: Sequence[keys.KeyName],
     after: Sequence[Path],
     passphrase: Passphrase,
+    record: BuildRecord | None = None,
 ) -> None:
     imgtool_bridge.check_supported(options)
     vector = options.get("vector_to_sign")
     signers = _load_signers(key_paths, options, passphrase)
-    named = imgtool_bridge.named_files(options)
+    named = imgtool_bridge.named_files(options) + ([record.path] if record else [])
     named += keys.files_of([*key_paths, *revoke])
     files.check_output(target, keep=[*named, *[source] * bool(vector)])
 
@@ -69,17 +75,24 @@ def sign_image(
         releases.check_after(release, signers.active)
 
     named_keys = (key for path in revoke for key in keys.load_all(path))
-    revoked = list(dict.fromkeys(keys.as_public(key).hash for key in named_keys))
-    if len(revoked) > MAX_REVOKED:
-        raise MerklebootError(f"{source}: an image revokes up to {MAX_REVOKED} keys")
+    revoked = [keys.as_public(key).hash for key in named_keys]
     options = {name: value for name, value in options.items() if name not in SIGNER_OPTIONS}
     if vector and "encrypt" in options:
         options["clear"] = True
-    image, slot = image_input.load(source, options, signers.classical, revoked)
+    if record:
+        image, slot = recorded_input.load(source, options, signers.classical, revoked, record)
+    else:
+        image, slot = image_input.load(source, options, signers.classical, revoked)
     if any(public.hash in image.revokes for public in signers.publics):
         raise MerklebootError(f"{source}: an image cannot revoke a key that signs it")
     missing = [public for public in signers.publics if not image.is_signed_by(public)]
     subject = f"{target.name} {image.version}"
+
+    def check_build(sizes: dict[PublicKey, int]) -> None:
+        if record:
+            recipient = signers.classical.recipient
+            preflight.check(record, image, slot, signers.names, sizes, recipient, bool(vector))
+
     if image.is_compressed:
         if vector or signers.outside:
             raise MerklebootError(
@@ -87,12 +100,15 @@ def sign_image(
                 " which --vector-to-sign and --fix-sig cannot carry"
             )
         needed = [signer for signer in signers.active if signer.public in missing]
+        if record:
+            check_build({s.public: s.request("image", image.digest, effort).size for s in needed})
         compressed.sign(image, slot, target, needed, effort, subject, max_size)
         return
     if vector == "payload" and image.is_taken_on_trust:
         raise MerklebootError(f"{source}: the body is encrypted, so it has no payload to export")
     if vector:
         blanks = {public: bytes(public.type.signature_size) for public in missing}
+        check_build({public: len(blank) for public, blank in blanks.items()})
         slot.check_fit(_with_signatures(image, blanks), max_size)
         files.write(target, image.digest if vector == "digest" else image.hashed)
         return
@@ -107,6 +123,7 @@ def sign_image(
         signature = path and OutsideSignature(public, path, image.digest)
         if signature and public in missing:
             requests[public] = signature
+    check_build({public: request.size for public, request in requests.items()})
     draft = _with_signatures(image, {public: bytes(r.size) for public, r in requests.items()})
     slot.check_fit(draft, max_size)
     slot.address_in(target, draft)
