@@ -101,7 +101,7 @@ def _parsing(name: KeyName) -> Iterator[None]:
         raise MerklebootError(f"{name}: unusable public key: {cause}") from error
 
 
-def decode(data: bytes, name: Path) -> list[PublicKey | ClassicalKey]:
+def decode(data: bytes, name: Path) -> list[Key]:
     """Return the keys in some PEM or DER. `name` stands for it in messages."""
     with _parsing(name):
         return _decode(data, name, None)

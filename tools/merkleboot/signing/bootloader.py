@@ -141,7 +141,8 @@ class Bootloader:
         if not (trusted := self.record.classical_keys):
             return
         for form in [image, compression.installed(image)] if image.is_compressed else [image]:
-            named, last = None, None
+            named: ClassicalKey | None = None
+            last = None
             for kind, value in form.protected_tlvs + form.tlvs:
                 if kind == TLV_KEYHASH:
                     named = next((k for k in trusted if k.hash_in(form).startswith(value)), None)
