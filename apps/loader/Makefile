@@ -8,12 +8,12 @@
 PART ?= nrf52840
 MERKLEBOOT ?= merkleboot
 
-FOLDER.nrf52840 := m4
+$(foreach part,nrf52840 m0plus m33 rv32imc rv32zbb,$(eval FOLDER.$(part) := mcu32))
 FOLDER.atmega1284p := avr
 FOLDER.atmega328p := avr
 FOLDER.msp430f2619 := msp430
 FOLDER := $(or $(FOLDER.$(PART)),\
-	$(error set PART to nrf52840, atmega1284p, atmega328p or msp430f2619))
+	$(error set PART to nrf52840, m0plus, m33, rv32imc, rv32zbb, atmega1284p, atmega328p or msp430f2619))
 
 CORE := ../../modules/merkleboot
 # Takes the names of lists in the module's sources/.

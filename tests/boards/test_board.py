@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The simulated board, the loader on it, and the measuring of both."""
+"""The simulated boards, and the loader on them."""
 
 import subprocess
 import sys
@@ -8,14 +8,17 @@ import pytest
 
 import images
 from lab import ROOT, firmware
-from lab.sim.cycles import Cost, Model
+from lab.boards import BOARDS, M4, RV32IMC, RV32ZBB
 from lab.sim.renode import Run, simulate
+from support import slow_except
 
 
 @pytest.mark.slow
-def test_flash_follows_nor_rules(tmp_path):
-    program = firmware.build(tmp_path / "nor.elf", ["-O2", ROOT / "tests/boards/c/nor_flash.c"])
-    (outcome,) = simulate([Run({0: program.binary()})])
+@pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
+def test_flash_follows_nor_rules(tmp_path, board):
+    arguments = ["-O2", ROOT / "tests/boards/c/nor_flash.c"]
+    program = firmware.build(tmp_path / "nor.elf", arguments, board=board)
+    (outcome,) = simulate([Run({0: program.binary()}, board=board)])
     assert dict(line.split() for line in outcome.console.splitlines()) == {
         "blank": "ffffffff",
         "locked": "ffffffff",
@@ -25,36 +28,16 @@ def test_flash_follows_nor_rules(tmp_path):
         "erased": "ffffffff",
         "page-end": "ffffffff",
         "next-page": "00000002",
-        "page-size": "00001000",
-        "pages": "00000100",
+        # Only the nRF52840 has these registers.
+        "page-size": "00001000" if board == M4 else "00000000",
+        "pages": "00000100" if board == M4 else "00000000",
     }
 
 
-@pytest.mark.slow
-def test_cost_of_a_function_worked_out_on_paper(tmp_path):
-    (tmp_path / "main.s").write_text("""
-        .syntax unified; .thumb; .global main; .type main, %function
-    main:
-        push {r4, lr}       @ 3
-        ldr r0, [sp]        @ 2
-        ldr r1, [sp, #4]    @ 1, after a load
-        str r0, [sp]        @ 1
-        ldrd r0, r1, [sp]   @ 3
-        mov r2, sp          @ 1
-        ldm r2!, {r0, r1}   @ 3
-        movs r4, #10        @ 1
-    1:  subs r4, #1         @ 10 times 1
-        bne 1b              @ 9 times 3, then 1
-        pop {r4, pc}        @ 3 and 2
-    """)
-    program = firmware.build(tmp_path / "main.elf", [tmp_path / "main.s"])
-    (outcome,) = simulate([Run({0: program.binary()}, trace=True)])
-    costs = Model(program.binary()).calls(outcome.blocks, program.address_of("main"))
-    assert list(costs) == [Cost(instructions=29, cycles=58)]
-
-
-def test_loader_starts_only_what_is_signed_and_can_run_there(cli, workdir):
-    loader, _ = firmware.build_loader(workdir / "key", workdir)
+@pytest.mark.parametrize("name", slow_except(["m4"], BOARDS))
+def test_loader_starts_only_what_is_signed_and_can_run_there(cli, workdir, name):
+    board = BOARDS[name]
+    loader, _ = firmware.build_loader(workdir / "key", workdir, board.part)
 
     def signed(*options, key="key"):
         slot = ("-H", firmware.HEADER_SIZE, "--pad-header", "-S", firmware.SLOT_SIZE, "-v", 1)
@@ -75,15 +58,35 @@ def test_loader_starts_only_what_is_signed_and_can_run_there(cli, workdir):
         (signed("--load-addr", 0x20000000), misplaced),
         (signed("--non-bootable"), misplaced),
     ]
-    outcomes = simulate([Run({0: loader.binary(), firmware.SLOT_ADDRESS: i}) for i, _ in boots])
+    flashes = [{0: loader.binary(), firmware.SLOT_ADDRESS: image} for image, _ in boots]
+    outcomes = simulate([Run(flash, board=board) for flash in flashes])
     assert [outcome.console for outcome in outcomes] == [f"loader: {text}\n" for _, text in boots]
 
 
 @pytest.mark.slow
-def test_demo():
-    command = [sys.executable, "-m", "lab.demo"]
+@pytest.mark.parametrize("name", BOARDS)
+def test_demo(name):
+    command = [sys.executable, "-m", "lab.demo", *["--board", name] * (name != "m4")]
     output = subprocess.run(command, cwd=ROOT / "tools", capture_output=True, text=True, check=True)
+    assert f"on the {BOARDS[name].core}, simulated" in output.stdout
     assert output.stdout.count("application: running") == 2
     assert output.stdout.count("loader: refused") == 1
     plain, rapid = (int(n.split()[1].replace(",", "")) for n in output.stdout.splitlines()[-2:])
     assert rapid < plain
+
+
+@pytest.mark.slow
+def test_only_the_core_with_zbb_rotates(tmp_path):
+    (tmp_path / "main.c").write_text("""
+        #include "board.h"
+        int main(void)
+        {
+            board_print("before ");
+            __asm__ volatile(".word 0x6052d293 # rori t0, t0, 5" : : : "t0");
+            board_print("after");
+            return 0;
+        }
+    """)
+    program = firmware.build(tmp_path / "main.elf", ["-O2", tmp_path / "main.c"], board=RV32IMC)
+    runs = [Run({0: program.binary()}, board=board) for board in (RV32IMC, RV32ZBB)]
+    assert [outcome.console for outcome in simulate(runs)] == ["before ", "before after"]

@@ -11,6 +11,7 @@ import pytest
 
 import images
 from lab import firmware
+from lab.boards import M0PLUS, M4, M33
 from lab.glitch.boots import KEYS, Build, boots
 from lab.glitch.campaign import campaign
 from lab.glitch.engine import Device, Engine, Outcome
@@ -68,12 +69,14 @@ def test_only_the_mpu_stops_a_return_into_an_image_full_of_addresses(engine, tmp
 
 
 @pytest.mark.slow
-def test_the_confined_loader_cannot_execute_the_slot_or_ram(tmp_path):
+@pytest.mark.parametrize("board", [M4, M0PLUS, M33], ids=lambda board: board.name)
+def test_the_confined_loader_cannot_execute_the_slot_or_ram(tmp_path, board):
     runs = []
     for target in (firmware.SLOT_ADDRESS, 0x20010000):
         arguments = ["-O2", f"-DTARGET={target}U", Path(__file__).parent / "c/confined.c"]
-        program = firmware.build(tmp_path / "confined.elf", arguments)
-        runs.append(Run({0: program.binary(), firmware.SLOT_ADDRESS: BX_LR}, writes_flash=False))
+        program = firmware.build(tmp_path / "confined.elf", arguments, board=board)
+        flash = {0: program.binary(), firmware.SLOT_ADDRESS: BX_LR}
+        runs.append(Run(flash, writes_flash=False, board=board))
     for outcome in simulate(runs):
         assert outcome.console.split() == ["returned", "confined", "fault"]
 

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .boards import M4, Board
 from .firmware import FLASH_SIZE, SLOT_ADDRESS, Program
 from .sim.renode import Run
 
@@ -18,7 +19,7 @@ SCHEMES = ("xmss", "xmssmt", "lms", "hss", "zots", "slh_dsa_128s", "slh_dsa_128f
 @dataclass(frozen=True)
 class Verdict:
     result: int
-    # Bytes; measured on the Cortex-M4 and the MSP430 only.
+    # Bytes; measured on the 32-bit boards and the MSP430 only.
     stack: int
 
     @classmethod
@@ -50,13 +51,18 @@ def verify_image(key: bytes, slot: bytes, good_reads: int = NEVER, scheme: str =
     return _case(3 | SCHEMES.index(scheme) << 16, good_reads, key, b"", slot)
 
 
-def on_m4(runner: Program, cases: Sequence[bytes], trace: bool = False) -> Run:
+def on_board(board: Board, runner: Program, cases: Sequence[bytes], trace: bool = False) -> Run:
     data = b"".join(cases) + END
     if len(data) > FLASH_SIZE - SLOT_ADDRESS:
         raise ValueError("more cases than the flash holds")
     return Run(
         {0: runner.binary(), SLOT_ADDRESS: data},
-        seconds=0.5 * len(cases),
+        seconds=(0.5 if board == M4 else 1.5) * len(cases),
         trace=trace,
         writes_flash=False,
+        board=board,
     )
+
+
+def on_m4(runner: Program, cases: Sequence[bytes], trace: bool = False) -> Run:
+    return on_board(M4, runner, cases, trace)

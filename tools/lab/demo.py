@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import firmware
+from .boards import BOARDS, M33, Board
 from .sim import small_parts
 from .sim.cycles import Model
 from .sim.renode import Run, simulate
@@ -72,18 +73,21 @@ def demonstrate_small(folder: Path, board: str) -> None:
         print()
 
 
-def demonstrate(folder: Path) -> None:
+def demonstrate(folder: Path, board: Board) -> None:
     merkleboot(folder, f"keygen -k demo.key -t {KEY_TYPE}")
-    loader, _ = firmware.build_loader(folder / "demo.key", folder)
+    loader, _ = firmware.build_loader(folder / "demo.key", folder, board.part)
     images = sign_hello(folder, IMAGE_OPTIONS, RAPID_EFFORT)
-    print("\nBooting apps/loader (not MCUboot) on a Cortex-M4 simulated in Renode...", flush=True)
-    outcomes = simulate(
-        [Run({0: loader.binary(), firmware.SLOT_ADDRESS: image}, trace=True) for image in images]
+    print(
+        f"\nBooting apps/loader (not MCUboot) on the {board.core}, simulated in Renode...",
+        flush=True,
     )
+    flashes = [{0: loader.binary(), firmware.SLOT_ADDRESS: image} for image in images]
+    outcomes = simulate([Run(flash, trace=True, board=board) for flash in flashes])
     show([outcome.console for outcome in outcomes])
 
-    print(f"\nCost of verifying one {KEY_TYPE} signature (simulated; cycles are modelled):")
-    model = Model(loader.binary())
+    modelled = "modelled as the Cortex-M4's" if board == M33 else "modelled"
+    print(f"\nCost of verifying one {KEY_TYPE} signature (simulated; cycles are {modelled}):")
+    model = Model(loader.binary(), board)
     for label, outcome in zip(("plain", "rapid"), outcomes, strict=False):
         (cost,) = model.calls(outcome.blocks, loader.address_of("mkb_verify"))
         print(f"  {label}: {cost.instructions:,} instructions, {cost.cycles:,} cycles")
@@ -91,11 +95,11 @@ def demonstrate(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/run demo", description=__doc__)
-    parser.add_argument("--board", choices=["m4", *SMALL_BOARDS], default="m4")
+    parser.add_argument("--board", choices=[*BOARDS, *SMALL_BOARDS], default="m4")
     board = parser.parse_args().board
     with tempfile.TemporaryDirectory() as folder:
-        if board == "m4":
-            demonstrate(Path(folder))
+        if board in BOARDS:
+            demonstrate(Path(folder), BOARDS[board])
         else:
             demonstrate_small(Path(folder), board)
 

@@ -1,22 +1,25 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Builds bare-metal firmware for the Cortex-M4 board."""
+"""Builds bare-metal firmware for the 32-bit boards."""
 
 import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from . import ROOT, sources
+from .boards import M4, Board
 
 CORE = sources.CORE
 LOADER = ROOT / "apps/loader"
+MCU32 = LOADER / "mcu32"
 RUNNER = ROOT / "tools/lab/runner"
 
-# The loader's slot, as in apps/loader/m4/board.c.
+# The loader's slot, as in apps/loader/mcu32/mcu32.h.
 SLOT_ADDRESS = 0xC000
 SLOT_SIZE = 0x77000
 HEADER_SIZE = 0x200
@@ -24,13 +27,35 @@ FLASH_SIZE = 0x100000
 
 VERIFIER_SOURCES = sources.listed("verify", "image")
 INCLUDES = [f"-I{CORE}", f"-I{CORE / 'include'}"]
-M4_GCC = [
-    *("arm-none-eabi-gcc", "-std=c99", "-mcpu=cortex-m4", "-mthumb", "-ffreestanding"),
-    *("-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections"),
-    *("-nostartfiles", "-Wl,--gc-sections", *INCLUDES),
-]
-DEFAULT_FLAGS = ("-O2", "-DMKB_SHA256_CORTEX_M")
-SMALL_FLAGS = ("-Os", "-DMKB_SHA256_CORTEX_M", "-DMKB_SMALL")
+# Debian's, in its build for speed, as newlib is on Arm.
+PICOLIBC = "/usr/lib/picolibc/riscv64-unknown-elf/lib/release/rv32im/ilp32/libc.a"
+
+
+def _tool(board: Board, name: str) -> str:
+    return f"{'riscv64-unknown-elf' if board.is_riscv else 'arm-none-eabi'}-{name}"
+
+
+@cache
+def _libraries(board: Board) -> tuple[str, ...]:
+    if not board.is_riscv:
+        return ()
+    # gcc 12 finds no libraries for an -march with Zbb, so name those of RV32IM.
+    query = [_tool(board, "gcc"), "-march=rv32im", "-mabi=ilp32", "-print-libgcc-file-name"]
+    return "-nostdlib", PICOLIBC, subprocess.check_output(query, text=True).strip()
+
+
+def gcc(board: Board) -> tuple[str, ...]:
+    family = ["-mabi=ilp32", "--specs=picolibc.specs"] if board.is_riscv else ["-mthumb"]
+    return (
+        *(_tool(board, "gcc"), "-std=c99", board.cpu, *family, "-ffreestanding"),
+        *("-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-fdata-sections"),
+        *("-nostartfiles", "-Wl,--gc-sections", *INCLUDES),
+    )
+
+
+M4_GCC = gcc(M4)
+DEFAULT_FLAGS = M4.default_flags
+SMALL_FLAGS = M4.small_flags
 
 
 @dataclass(frozen=True)
@@ -73,26 +98,43 @@ def build_loader(key: Path, folder: Path, part: str = "nrf52840") -> tuple[Progr
     return make("loader", key, folder, part), make("hello", key, folder, part)
 
 
-def _link(elf: Path, arguments: Sequence[str | Path]) -> Program:
-    subprocess.run([*M4_GCC, *arguments, "-o", elf], check=True)
-    subprocess.run(
-        ["arm-none-eabi-objcopy", "-O", "binary", elf, elf.with_suffix(".bin")], check=True
-    )
+def _link(
+    elf: Path, arguments: Sequence[str | Path], board: Board, address: int, size: int
+) -> Program:
+    placement = f"-Wl,--defsym=flash_start={address},--defsym=flash_size={size}"
+    script = f"-T{MCU32 / 'link.ld'}"
+    command = [*gcc(board), *arguments, *_libraries(board), placement, script, "-o", elf]
+    subprocess.run(command, check=True)
+    objcopy = _tool(board, "objcopy")
+    subprocess.run([objcopy, "-O", "binary", elf, elf.with_suffix(".bin")], check=True)
     return Program(elf)
 
 
-def build(elf: Path, arguments: Sequence[str | Path], address: int = 0) -> Program:
-    """Build sources with the loader's board support, to run from that address."""
-    placement = f"-Wl,--defsym=flash_start={address},--defsym=flash_size={SLOT_ADDRESS}"
-    board = (f"-I{LOADER}", LOADER / "m4/board.c", placement, f"-T{LOADER / 'm4/link.ld'}")
-    return _link(elf, [*arguments, *board])
+def build(
+    elf: Path,
+    arguments: Sequence[str | Path],
+    address: int = 0,
+    board: Board = M4,
+    size: int = SLOT_ADDRESS,
+) -> Program:
+    """Build sources with the loader's board support, to run from `size` bytes at that address."""
+    cpu, console = "rv32" if board.is_riscv else "cortex_m", "uarte" if board == M4 else "ns16550"
+    support = [MCU32 / f"{name}.c" for name in ("start", cpu, console)]
+    return _link(elf, [*arguments, f"-I{LOADER}", *support], board, address, size)
 
 
-def build_runner(elf: Path, flags: Sequence[str] = DEFAULT_FLAGS) -> Program:
-    return build(elf, [*flags, RUNNER / "runner.c", RUNNER / "m4.c", *VERIFIER_SOURCES])
+def build_runner(elf: Path, flags: Sequence[str] = DEFAULT_FLAGS, board: Board = M4) -> Program:
+    arguments = [*flags, RUNNER / "runner.c", RUNNER / "m4.c", *VERIFIER_SOURCES]
+    return build(elf, arguments, board=board)
 
 
-def flash_needed(elf: Path, symbols: Sequence[str], flags: Sequence[str] = DEFAULT_FLAGS) -> int:
+def flash_needed(
+    elf: Path,
+    symbols: Sequence[str],
+    flags: Sequence[str] = DEFAULT_FLAGS,
+    board: Board = M4,
+    inputs: Sequence[Path] = VERIFIER_SOURCES,
+) -> int:
     """Return the bytes of code and constants that these symbols bring into a program."""
     roots = [f"-Wl,--entry={symbols[0]}", *(f"-Wl,--require-defined={s}" for s in symbols)]
-    return len(_link(elf, [*flags, *roots, *VERIFIER_SOURCES]).binary())
+    return len(_link(elf, [*flags, *roots, *inputs], board, 0, FLASH_SIZE).binary())

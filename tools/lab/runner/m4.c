@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* The runner on the Cortex-M4 or the MSP430: its cases are in flash, in the loader's slot. */
+/* The runner on a 32-bit board or the MSP430: its cases are in flash, in the loader's slot. */
 
 #include "board.h"
 #include "runner.h"
@@ -18,6 +18,8 @@ static inline uint32_t *stack_pointer(void)
 
 #ifdef __MSP430__
 	__asm__ volatile("mov r1, %0" : "=r"(sp));
+#elif defined(__riscv)
+	__asm__ volatile("mv %0, sp" : "=r"(sp));
 #else
 	__asm__ volatile("mov %0, sp" : "=r"(sp));
 #endif

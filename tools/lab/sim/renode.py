@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Powers up the simulated Cortex-M4 board, headless and with no listening port."""
+"""Powers up a simulated board, headless and with no listening port."""
 
 import atexit
 import os
@@ -15,9 +15,12 @@ from pathlib import Path
 from typing import IO
 
 from .. import ROOT
+from ..boards import M4, Board
 
-SUPPORT = ROOT / "boards/merkleboot/mkb_m4/support"
+PLATFORMS = ROOT / "boards/merkleboot"
+SUPPORT = PLATFORMS / "mkb_m4/support"
 TIMEOUT_SECONDS = 900
+ABORT_SECONDS = 10
 # No test writes below this, so reads there need not be slowed by policing.
 BOOTLOADER_END = 0xC000
 
@@ -35,6 +38,7 @@ class Run:
     writes_flash: bool = True
     # For Renode's monitor, just before the run.
     commands: Sequence[str] = ()
+    board: Board = M4
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class _Session:
         self._temporary = tempfile.TemporaryDirectory()
         self.folder = Path(self._temporary.name)
         shutil.copy(Path(__file__).with_name("BlockTrace.cs"), self.folder)
+        shutil.copytree(PLATFORMS, self.folder / "boards")
         sources = ("MerklebootNvmc.cs", "MerklebootUarte.cs", "BlockTrace.cs")
         commands = [f"include @{source}" for source in sources]
         self._renode = start(self.folder, *commands, stdin=subprocess.PIPE)
@@ -110,6 +115,10 @@ class _Session:
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while not done.exists() and self._renode.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
+            # A CPU that has left its memory stops the clock, so the run would never end.
+            silent = time.time() - log.stat().st_mtime > ABORT_SECONDS
+            if silent and b"CPU abort" in log.read_bytes().rstrip().rpartition(b"\n")[2]:
+                break
         done.unlink(missing_ok=True)
         return log.read_bytes()[logged:].decode(errors="replace").replace("\r", "")
 
@@ -143,7 +152,7 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
     script = [
         "Clear",
         "logLevel 3",
-        "include $ORIGIN/machine.resc",
+        f"include $ORIGIN/boards/{run.board.machine}",
         *([f"sysbus.nvmc Attach {BOOTLOADER_END}"] if run.writes_flash else []),
         "emulation SetGlobalAdvanceImmediately true",
         'emulation SetGlobalQuantum "0.01"',

@@ -10,10 +10,10 @@ MEMORY {
 ENTRY(board_reset)
 
 SECTIONS {
-	.text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > FLASH
+	.text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) *(.srodata*) } > FLASH
 	.ARM.exidx : { *(.ARM.exidx*) } > FLASH
-	.data : ALIGN(4) { *(.data*) } > RAM AT > FLASH
-	.bss (NOLOAD) : { *(.bss*) *(COMMON) } > RAM
+	.data : ALIGN(4) { *(.data*) *(.sdata*) } > RAM AT > FLASH
+	.bss (NOLOAD) : { *(.bss*) *(.sbss*) *(COMMON) } > RAM
 
 	data_load = LOADADDR(.data);
 	data_start = ADDR(.data);
