@@ -5,7 +5,7 @@
  * fixed shape that hash-based signatures are made of.
  *
  * States and blocks are words in the CPU's order, so one hash feeds the next without a byte swap.
- * `out` may overlap any input. The Cortex-M back end takes the shortcuts; for the others, and
+ * `out` may overlap any input. The Arm and RISC-V kernels take the shortcuts; for the others, and
  * with MKB_SMALL, compress_generic.c expresses them as plain compressions.
  */
 
@@ -21,8 +21,21 @@ extern const uint32_t mkb_sha256_k[64];
 
 void mkb_sha256_compress(uint32_t out[8], const uint32_t in[8], const uint32_t block[16]);
 
-/* `block` is message bytes, aligned to 4. */
+/* Compresses `count` blocks, at least one, into `state`. They are message bytes, aligned to 4. */
+#ifdef MKB_SHA256_BLOCKS
+void mkb_sha256_compress_blocks(uint32_t state[8], const uint8_t *blocks, size_t count);
+#else
 void mkb_sha256_compress_bytes(uint32_t out[8], const uint32_t in[8], const uint8_t block[64]);
+
+static inline void mkb_sha256_compress_blocks(uint32_t state[8], const uint8_t *blocks,
+					      size_t count)
+{
+	do {
+		mkb_sha256_compress_bytes(state, state, blocks);
+		blocks += MKB_SHA256_BLOCK_SIZE;
+	} while (--count > 0);
+}
+#endif
 
 /* Does `count` independent compressions, an even number. For the signer's search, on a host. */
 void mkb_sha256_compress_each(uint32_t *out, const uint32_t *in, const uint32_t *blocks,
@@ -37,7 +50,7 @@ struct mkb_sha256_head {
 	uint32_t pairs;
 };
 
-/* HEAD_PAIRS in compress_cortex_m.S */
+/* HEAD_PAIRS in kernel.inc */
 MKB_STATIC_ASSERT(offsetof(struct mkb_sha256_head, pairs) == 32);
 
 /* Runs the rounds over the first 2 * `pairs` words of `block`; `pairs` is from 1 to 7. */

@@ -4,7 +4,7 @@
 
 #include "compress.h"
 
-#if defined(MKB_SHA256_HAS_COMPRESS) && (!defined(MKB_SHA256_CORTEX_M) || defined(MKB_SMALL))
+#if defined(MKB_SHA256_HAS_COMPRESS) && !defined(MKB_SHA256_SHORTCUTS)
 
 #ifndef MKB_SHA256_ASSEMBLY
 void mkb_sha256_compress_bytes(uint32_t out[8], const uint32_t in[8], const uint8_t block[64])

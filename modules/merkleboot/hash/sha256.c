@@ -22,7 +22,8 @@ void mkb_sha256_update(struct mkb_sha256 *sha, const uint8_t *data, size_t size)
 	while (size > 0) {
 		size_t room = MKB_SHA256_BLOCK_SIZE - sha->pending_size;
 		size_t take = size < room ? size : room;
-		const uint8_t *block = data;
+		const uint8_t *blocks = data;
+		size_t count = 1;
 
 		if (take < MKB_SHA256_BLOCK_SIZE || (uintptr_t)data % 4 != 0) {
 			mkb_copy(pending + sha->pending_size, data, take);
@@ -31,12 +32,15 @@ void mkb_sha256_update(struct mkb_sha256 *sha, const uint8_t *data, size_t size)
 				return;
 			}
 			sha->pending_size = 0;
-			block = pending;
+			blocks = pending;
+		} else {
+			count = size / MKB_SHA256_BLOCK_SIZE;
+			take = count * MKB_SHA256_BLOCK_SIZE;
 		}
-		mkb_sha256_compress_bytes(sha->state, sha->state, block);
-		sha->blocks++;
+		sha->blocks += (uint32_t)count;
 		data += take;
 		size -= take;
+		mkb_sha256_compress_blocks(sha->state, blocks, count);
 	}
 }
 

@@ -1,42 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/*
- * SHA-256 of a byte stream.
- *
- * A build compiles every file of this folder and picks the back end by defining at most one of:
- *
- *   (none)               portable C
- *   MKB_SHA256_CORTEX_M  Thumb-2 assembly
- *   MKB_SHA256_AVR       8-bit AVR assembly
- *   MKB_SHA256_MSP430    16-bit MSP430 assembly
- *   MKB_SHA256_HOST      x86 or Armv8 SHA instructions, or portable C; see compress_host.h
- *   MKB_SHA256_MBEDTLS   Mbed TLS's mbedtls_sha256_*()
- *   MKB_SHA256_PSA       the PSA Crypto API
- *
- * The first five also offer the compression function (compress.h). The libraries do not.
- *
- * MKB_SMALL, with any back end, gives up speed for flash. On AVR it leaves only the stream.
- */
+/* SHA-256 of a byte stream. backend.h says how a build picks what computes it. */
 
 #ifndef MKB_HASH_SHA256_H_
 #define MKB_HASH_SHA256_H_
 
 #include <merkleboot/verify.h>
 
+#include "backend.h"
 #include "bytes.h"
 
 #define MKB_SHA256_SIZE       32U
 #define MKB_SHA256_BLOCK_SIZE 64U
-
-#if defined(MKB_SHA256_CORTEX_M) + defined(MKB_SHA256_AVR) + defined(MKB_SHA256_MSP430) +          \
-		defined(MKB_SHA256_HOST) + defined(MKB_SHA256_MBEDTLS) + defined(MKB_SHA256_PSA) > \
-	1
-#error "define at most one SHA-256 back end (MKB_SHA256_*)"
-#endif
-
-#if defined(MKB_SHA256_CORTEX_M) || defined(MKB_SHA256_AVR) || defined(MKB_SHA256_MSP430)
-#define MKB_SHA256_ASSEMBLY
-#endif
 
 #if defined(MKB_SHA256_PSA)
 
