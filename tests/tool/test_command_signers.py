@@ -112,15 +112,12 @@ def test_sign_digest_keeps_the_guards(cli):
         merkleboot.sign_digest("key", "0" * 32)
 
 
-def test_the_signers_warning_and_refusal_arrive(cli):
+def test_the_signers_warning_and_refusal_arrive(cli, caplog):
     far_key()
     merkleboot.advance_key("far", to=31)
     command = sign_digest_command("far", "--effort", 0)
-    with pytest.MonkeyPatch.context() as patch:
-        warnings = []
-        patch.setattr("merkleboot.signers.delegate.logger.warning", lambda *w: warnings.append(w))
-        cli(*sign(command, "last.bin"))
-    assert warnings[0][-1] == "far: only 0 of its 32 signatures are left"
+    cli(*sign(command, "last.bin"))
+    assert f"({sys.executable}): far: only 0 of its 32 signatures are left" in caplog.text
     cli.refuses("failed with status 1: far: key exhausted", *sign(command))
 
 
@@ -221,6 +218,12 @@ def test_failure_is_one_line_without_the_arguments(cli, hss, monkeypatch, script
     assert (result.status, result.out, result.err.count("\n")) == (1, b"", 1)
     assert f"far.pem's signer (sh): {cause}" in result.err
     assert (PIN in result.err, Path("out.bin").exists(), hss.script.calls) == (False, False, 1)
+
+
+@pytest.mark.parametrize("secret", [f"--pin {PIN}", f"--so-pin={PIN}", f"HSM_PASSWORD={PIN}"])
+def test_pin_that_a_failing_signer_quotes_is_hidden(cli, hss, secret):
+    command = f"""sh -c 'echo "bad usage: $@" >&2; exit 2' tool --slot 1 {secret}"""
+    cli.refuses(f"bad usage: --slot 1 {secret.replace(PIN, '...')}\n", *sign(command))
 
 
 def test_hung_signers_children_end_with_it(cli, hss, monkeypatch):

@@ -6,14 +6,18 @@ import re
 import shlex
 import shutil
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import MerklebootError, UsageError
 from ..plumbing import process
 from .delegate import Answer, Delegate
 
-# How many of its last lines of standard error are passed on.
+# How many lines of standard error explain a failure.
 REMARKS = 3
+OURS = "merkleboot: "
+# Of an option or a variable whose value is not to be shown.
+SECRET_NAME = r"[\w-]*(?i:pin|pass|password|passphrase|secret)"
 
 
 class Command(Delegate):
@@ -46,8 +50,19 @@ class Command(Delegate):
 
     def sign(self, message: bytes) -> Answer:
         failure, output, remarks = process.run(self.name, self._words, message)
-        remarks = [line.removeprefix("merkleboot: ") for line in remarks[-REMARKS:]]
         if failure:
-            said = f": {' | '.join(remarks)}" if remarks else ""
-            raise MerklebootError(f"{self.name}: {failure}{said}")
-        return Answer(output, remarks)
+            said = " | ".join(map(self._tidy, remarks[-REMARKS:]))
+            raise MerklebootError(f"{self.name}: {failure}{said and ': '}{said}")
+        # Other programs chatter, as ssh does about terminals.
+        return Answer(output, [self._tidy(line) for line in remarks if line.startswith(OURS)])
+
+    def _tidy(self, line: str) -> str:
+        """A program that rejects its arguments tends to quote them."""
+        for before, word in pairwise(self._words):
+            name, equals, value = word.partition("=")
+            if re.fullmatch(f"-{SECRET_NAME}", before):
+                value = word
+            elif not (equals and re.fullmatch(SECRET_NAME, name)):
+                continue
+            line = line.replace(value, "...") if value else line
+        return line.removeprefix(OURS)

@@ -70,6 +70,8 @@ def _attributes(text: str) -> dict[str, bytes]:
                     "has an attribute that RFC 7512 does not have there; the form is"
                     " pkcs11:token=T;object=O?module-path=M&pin-source=F"
                 )
+            if name != "pin-value" and re.search("(?i)pin-value=", value):
+                raise _refusal("must separate attributes by ; before its ?, and by & after it")
             if name in found:
                 raise _refusal(f"gives {name} twice")
             found[name] = unquote_to_bytes(value.encode(errors="surrogateescape"))
@@ -89,8 +91,6 @@ def parse(text: str) -> TokenUri:
         raise _refusal("needs ?module-path=, with the token's library; in a shell, quote the URI")
     if "pin-source" in query and "pin-value" in query:
         raise _refusal("gives both pin-source and pin-value")
-    if any(";" in query[name] for name in query if name != "pin-value"):
-        raise _refusal("must separate the attributes after its ? by &")
     if texts.get("type", "private").lower() not in ("private", "public"):
         raise _refusal("names an object that is neither a private nor a public key")
     if not re.fullmatch("[0-9]{1,20}", texts.get("slot-id", "0")):
