@@ -3,6 +3,7 @@
 /* The compression function in C99. */
 
 #include "compress_host.h"
+#include "functions.h"
 
 #if defined(MKB_SHA256_HAS_COMPRESS) && !defined(MKB_SHA256_ASSEMBLY)
 
@@ -11,26 +12,32 @@
 #define mkb_sha256_compress mkb_sha256_compress_portable
 #endif
 
-#define ROTR(x, n) ((x) >> (n) | (x) << (32 - (n)))
-
 /* The caller rotates the names of the variables, so that their values need not move. */
 #define ROUND(a, b, c, d, e, f, g, h, i)                                                           \
 	do {                                                                                       \
-		h += (ROTR(e, 6) ^ ROTR(e, 11) ^ ROTR(e, 25)) + (g ^ (e & (f ^ g))) + k[i] + w[i]; \
+		h += w[i] + k[i];                                                                  \
+		h += MKB_CH(e, f, g);                                                              \
+		h += MKB_BIG_SIGMA1(e);                                                            \
 		d += h;                                                                            \
-		h += (ROTR(a, 2) ^ ROTR(a, 13) ^ ROTR(a, 22)) + (b ^ ((a ^ b) & (b ^ c)));         \
+		h += MKB_BIG_SIGMA0(a);                                                            \
+		h += MKB_MAJ(a, b, c);                                                             \
 	} while (0)
 
-/* Replaces 16 words of the message schedule with the next 16. */
-static void advance(uint32_t schedule[16])
-{
-	for (unsigned int i = 0; i < 16; i++) {
-		uint32_t x = schedule[(i + 1) % 16];
-		uint32_t y = schedule[(i + 14) % 16];
+/* Turns W[i - 16] into W[i]. */
+#define STEP(i)                                                                                    \
+	(w[i] += MKB_SIGMA0(w[((i) + 1) % 16]) + w[((i) + 9) % 16] + MKB_SIGMA1(w[((i) + 14) % 16]))
 
-		schedule[i] += (ROTR(x, 7) ^ ROTR(x, 18) ^ x >> 3) + schedule[(i + 9) % 16] +
-			       (ROTR(y, 17) ^ ROTR(y, 19) ^ y >> 10);
+/* Replaces 16 words of the message schedule with the next 16. */
+MKB_OWN_FRAME static void advance(uint32_t w[16])
+{
+#if defined(MKB_SMALL) || SIZE_MAX <= 0xFFFF
+	for (unsigned int i = 0; i < 16; i++) {
+		STEP(i);
 	}
+#else
+	STEP(0), STEP(1), STEP(2), STEP(3), STEP(4), STEP(5), STEP(6), STEP(7);
+	STEP(8), STEP(9), STEP(10), STEP(11), STEP(12), STEP(13), STEP(14), STEP(15);
+#endif
 }
 
 void mkb_sha256_compress(uint32_t out[8], const uint32_t in[8], const uint32_t block[16])

@@ -11,9 +11,20 @@
 /* One round's x ^ y is the next one's y ^ z. */
 #define MKB_MAJ(x, y, z) ((y) ^ (((x) ^ (y)) & ((y) ^ (z))))
 
-#define MKB_BIG_SIGMA0(x) (MKB_ROTR(x, 2) ^ MKB_ROTR(x, 13) ^ MKB_ROTR(x, 22))
-#define MKB_BIG_SIGMA1(x) (MKB_ROTR(x, 6) ^ MKB_ROTR(x, 11) ^ MKB_ROTR(x, 25))
-#define MKB_SIGMA0(x)     (MKB_ROTR(x, 7) ^ MKB_ROTR(x, 18) ^ (x) >> 3)
-#define MKB_SIGMA1(x)     (MKB_ROTR(x, 17) ^ MKB_ROTR(x, 19) ^ (x) >> 10)
+/* Factored: Arm rotates an operand for free, and RV32 without Zbb has only shifts. */
+#if defined(__riscv) && !defined(__riscv_zbb)
+#define MKB_RIGHT(x, a, b, c)     ((((x) >> ((c) - (b)) ^ (x)) >> ((b) - (a)) ^ (x)) >> (a))
+#define MKB_LEFT(x, a, b, c)      ((((x) << ((b) - (a)) ^ (x)) << ((c) - (b)) ^ (x)) << (32 - (c)))
+#define MKB_BIG_SIGMA(x, a, b, c) (MKB_RIGHT(x, a, b, c) ^ MKB_LEFT(x, a, b, c))
+#define MKB_SIGMA(x, s, a, b)     (MKB_RIGHT(x, s, a, b) ^ ((x) << ((b) - (a)) ^ (x)) << (32 - (b)))
+#else
+#define MKB_BIG_SIGMA(x, a, b, c) MKB_ROTR((x) ^ MKB_ROTR(x, (b) - (a)) ^ MKB_ROTR(x, (c) - (a)), a)
+#define MKB_SIGMA(x, s, a, b)     (MKB_ROTR((x) ^ MKB_ROTR(x, (b) - (a)), a) ^ (x) >> (s))
+#endif
+
+#define MKB_BIG_SIGMA0(x) MKB_BIG_SIGMA(x, 2, 13, 22)
+#define MKB_BIG_SIGMA1(x) MKB_BIG_SIGMA(x, 6, 11, 25)
+#define MKB_SIGMA0(x)     MKB_SIGMA(x, 3, 7, 18)
+#define MKB_SIGMA1(x)     MKB_SIGMA(x, 10, 17, 19)
 
 #endif /* MKB_HASH_FUNCTIONS_H_ */
