@@ -37,17 +37,14 @@
 
 #if defined(MKB_SHA256_CORTEX_M) || defined(MKB_SHA256_ARMV6_M) || defined(MKB_SHA256_RV32)
 #define MKB_SHA256_ASSEMBLY
+/* The kernel has the loop over a stream's blocks. */
+#define MKB_SHA256_BLOCKS
 #ifndef MKB_SMALL
 /* The kernel has its own version of each shortcut in compress.h. */
 #define MKB_SHA256_SHORTCUTS
 #endif
 #elif defined(MKB_SHA256_AVR) || defined(MKB_SHA256_MSP430)
 #define MKB_SHA256_ASSEMBLY
-#endif
-
-/* The kernel has the loop over a stream's blocks. */
-#if defined(MKB_SHA256_ARMV6_M) || defined(MKB_SHA256_RV32)
-#define MKB_SHA256_BLOCKS
 #endif
 
 #endif /* MKB_HASH_BACKEND_H_ */

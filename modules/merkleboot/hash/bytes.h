@@ -60,6 +60,12 @@ static inline void mkb_put_be32(uint8_t *p, uint32_t value)
 #endif
 }
 
+/* Between the CPU's byte order and big-endian, either way. */
+static inline uint32_t mkb_big_endian(uint32_t word)
+{
+	return mkb_get_be32((const uint8_t *)&word);
+}
+
 /* Big-endian bytes to words. The two may be the same memory. */
 static inline void mkb_get_words(uint32_t *words, const uint8_t *bytes, size_t count)
 {

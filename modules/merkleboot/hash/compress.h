@@ -21,15 +21,20 @@ extern const uint32_t mkb_sha256_k[64];
 
 void mkb_sha256_compress(uint32_t out[8], const uint32_t in[8], const uint32_t block[16]);
 
-/* Compresses `count` blocks, at least one, into `state`. They are message bytes, aligned to 4. */
+/*
+ * Compresses `count` blocks, at least one, into `state`. They are message bytes, aligned to 4.
+ * `room` may be overwritten. It may be the block, if that is the only one.
+ */
 #ifdef MKB_SHA256_BLOCKS
-void mkb_sha256_compress_blocks(uint32_t state[8], const uint8_t *blocks, size_t count);
+void mkb_sha256_compress_blocks(uint32_t state[8], const uint8_t *blocks, size_t count,
+				uint32_t room[16]);
 #else
 void mkb_sha256_compress_bytes(uint32_t out[8], const uint32_t in[8], const uint8_t block[64]);
 
 static inline void mkb_sha256_compress_blocks(uint32_t state[8], const uint8_t *blocks,
-					      size_t count)
+					      size_t count, uint32_t room[16])
 {
+	(void)room;
 	do {
 		mkb_sha256_compress_bytes(state, state, blocks);
 		blocks += MKB_SHA256_BLOCK_SIZE;
@@ -61,8 +66,11 @@ void mkb_sha256_start(struct mkb_sha256_head *head, const uint32_t in[8], const 
 void mkb_sha256_resume(uint32_t out[8], const uint32_t in[8], const uint32_t block[16],
 		       const struct mkb_sha256_head *head);
 
-/* Ends a 96-byte message with its last 8 words. `head` may be NULL, and has at most 4 pairs. */
-void mkb_sha256_end_96(uint32_t out[8], const uint32_t in[8], const uint32_t words[8],
+/*
+ * mkb_sha256_resume() of the last block of a 96-byte message, which holds 8 words and the padding.
+ * `head` may be NULL.
+ */
+void mkb_sha256_end_96(uint32_t out[8], const uint32_t in[8], const uint32_t block[16],
 		       const struct mkb_sha256_head *head);
 
 /* Ends a 60-byte message, whose first block held the pad word, with the block of its length. */

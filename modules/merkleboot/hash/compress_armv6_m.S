@@ -212,10 +212,11 @@ function mkb_sha256_compress
 	movs	r3, #0
 #ifndef MKB_SMALL
 entry_point mkb_sha256_resume
+entry_point mkb_sha256_end_96
 #endif
 	enter
 	take_block keep_bytes
-	b	schedule
+	b	.Lschedule
 
 entry_point mkb_sha256_compress_blocks
 	movs	r3, r2
@@ -231,8 +232,7 @@ entry_point mkb_sha256_compress_blocks
 	str	r2, [sp, #W_SIZE + NEXT_BLOCK]
 
 	/* Seven words a turn, and six in the first. */
-	.thumb_func
-schedule:
+.Lschedule:
 	mov	r2, sp
 	seed_ring
 	b	2f
@@ -341,25 +341,6 @@ rounds:
 end_function mkb_sha256_compress
 
 #ifndef MKB_SMALL
-
-function mkb_sha256_end_96
-	enter
-	mov	r1, sp
-	.rept	2
-	ldm	r2!, {r4-r7}
-	stm	r1!, {r4-r7}
-	.endr
-	movs	r0, #1
-	lsls	r0, #31
-	.irp	zero, r2, r3, r4
-	movs	\zero, #0
-	.endr
-	stm	r1!, {r0, r2-r4}
-	movs	r5, #96
-	lsls	r5, #3
-	stm	r1!, {r2-r5}
-	bl	schedule
-end_function mkb_sha256_end_96
 
 /* A block of padding alone needs no schedule pass: W is copied from flash. */
 .macro padding_function name, first_word, bits

@@ -1,56 +1,46 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * compress.h for little-endian Armv7-M and Armv8-M Mainline, tuned for the Cortex-M4.
+ * compress.h for little-endian Armv7-M and Armv8-M Mainline, tuned for the Cortex-M4. Its time does
+ * not depend on the data.
  *
- * A compression has two passes, so that each has every register to itself: the first writes the
- * message schedule W[0..63] to the stack, the second runs the rounds over it. Both are loops, and
- * together they fit a 2 KiB instruction cache. MKB_SMALL halves the round loop and leaves out the
- * shortcuts.
+ * A compression has two passes, so that each has every register to itself: the first writes
+ * W[16..63] to the stack, the second runs the rounds over the caller's block and then over those.
+ * Both are loops, and together they fit a 2 KiB instruction cache. MKB_SMALL halves the round loop
+ * and leaves out the shortcuts.
  *
  * Schedule pass                            Round pass
  *   r0-r11  a ring: W[i] is in              r0, r1  by turns scratch and b ^ c
- *           r((i - 16) mod 12)              r2      scratch
+ *           r((i - 16) mod 12)              r2      scratch; afterwards the last K
  *   r12     scratch                         r3      the next W
- *   lr      the next W to store             r4-r11  a to h, renamed at each round
- *                                           r12     the end of W
+ *   lr      the next W to load              r4-r11  a to h, renamed at each round
+ *   carry   clear while lr is in the block  r12     the end of this run of W
  *                                           lr      the next K
  *
- * Each function has a section of its own, so that the linker drops those that are not used. It may
- * put a veneer into a branch between sections, so neither r12 nor the flags may carry anything
- * across one (AAPCS32, "Use of IP by the linker").
+ * The linker may put a veneer into a branch between sections, so neither r12 nor the flags may
+ * carry anything across one (AAPCS32, "Use of IP by the linker").
  */
 
+#include "backend.h"
+
 #ifdef MKB_SHA256_CORTEX_M
+
+#include "kernel.inc"
 
 	.syntax unified
 	.thumb
 
-/* The frame: W, then the arguments that outlive the schedule pass, then the caller's registers. */
-	.equ	W_SIZE, 256
-	.equ	OUT, W_SIZE
-	.equ	IN, W_SIZE + 4
-	.equ	HEAD, W_SIZE + 8
+/* The frame: W[16..63], the arguments, the caller's registers, and for a stream two more words. */
+	.equ	W_SIZE, 48 * 4
+	.equ	OUT, W_SIZE			/* 0 for a stream, whose state is `in` */
+	.equ	IN, OUT + 4
+	.equ	BLOCK, OUT + 8
+	.equ	HEAD, OUT + 12
+	.equ	NEXT, HEAD + 10 * 4		/* the stream's next block, and then its end */
 
-/* struct mkb_sha256_head */
-	.equ	HEAD_PAIRS, 32
-
-.macro function name
-	.section .text.\name, "ax", %progbits
-	.balign	4
-	.global	\name
-	.type	\name, %function
-\name:
-.endm
-
-.macro end_function name
-	.ltorg
-	.size	\name, . - \name
-.endm
-
-/* Takes out in r0, in in r1, and the head or 0 in r3. */
+/* Takes out in r0, in in r1, the block in r2, and the head or 0 in r3. */
 .macro enter
-	push	{r0, r1, r3-r11, lr}
+	push	{r0-r11, lr}
 	sub	sp, #W_SIZE
 .endm
 
@@ -146,51 +136,84 @@
 	.endr
 .endm
 
+.macro swap_bytes words:vararg
+	.irp	word, \words
+	rev	\word, \word
+	.endr
+.endm
+
 /* Every other function of this file ends by branching to a .thumb_func label in this one. */
-function mkb_sha256_compress
+function mkb_sha256_compress_blocks
+	add	r2, r1, r2, lsl #6
+	push	{r1, r2}
+	mov	r12, r1
+	mov	r1, r0
+	mov	r2, r3
+	movs	r0, #0
+	movs	r3, #0
+	enter
+	mov	lr, r2
+	/* Swaps the bytes at r12 into the words at lr. */
+.Lblock:
+	ldm	r12!, {r0-r7}
+	swap_bytes r0, r1, r2, r3, r4, r5, r6, r7
+	stm	lr!, {r0-r7}
+	ldm	r12!, {r4-r11}
+	swap_bytes r4, r5, r6, r7, r8, r9, r10, r11
+	stm	lr, {r4-r11}
+	str	r12, [sp, #NEXT]
+	sub	lr, #4 * 4
+	cmn	lr, #0
+	b	.Lturn
+
+.Lend_first_turn:
+	stm	sp, {r0-r10}
+	ldm	lr, {r0-r3}
+	mov	lr, sp
+	b	.Llast_step
+
+entry_point mkb_sha256_compress
 	movs	r3, #0
 #ifndef MKB_SMALL
-	.global	mkb_sha256_resume
-	.type	mkb_sha256_resume, %function
-mkb_sha256_resume:
+entry_point mkb_sha256_resume
 #endif
 	enter
-	mov	lr, sp
-	ldm	r2!, {r0, r1, r4-r9}
-	stm	lr!, {r0, r1, r4-r9}
-	ldm	r2, {r4-r11}
-	stm	lr!, {r4-r11}
+	add	r12, r2, #9 * 4
+	adds	lr, r2, #4 * 4
+	ldm	r2, {r0-r3}
+	ldm	r12, {r5-r11}
 
-	/* Twelve words a turn. With lr at W[i]: r0 = W[i - 16], r1 = W[i - 15], r5-r11 = W[i - 7..] */
-	.thumb_func
-schedule:
-	ldrd	r2, r3, [lr, #-14 * 4]
+	/* Twelve words from W[i] on: r0-r3 = W[i - 16..], r5-r11 = W[i - 7..], lr at W[i - 12]. */
+.Lturn:
 	step	r0, r1, r5, r10
 	step	r1, r2, r6, r11
-	ldrd	r4, r5, [lr, #-12 * 4]
 	step	r2, r3, r7, r0
+	ldm	lr!, {r4-r7}
 	step	r3, r4, r8, r1
-	ldrd	r6, r7, [lr, #-10 * 4]
 	step	r4, r5, r9, r2
 	step	r5, r6, r10, r3
-	ldrd	r8, r9, [lr, #-8 * 4]
 	step	r6, r7, r11, r4
+	ldm	lr!, {r8-r11}
 	step	r7, r8, r0, r5
-	ldrd	r10, r11, [lr, #-6 * 4]
 	step	r8, r9, r1, r6
 	step	r9, r10, r2, r7
-	stm	lr!, {r0-r9}
-	ldrd	r0, r1, [lr, #-14 * 4]
 	step	r10, r11, r3, r8
+	bcc	.Lend_first_turn
+	add	r12, lr, #4 * 4
+	stm	r12, {r0-r10}
+	ldm	lr!, {r0-r3}
+.Llast_step:
 	step	r11, r0, r4, r9
-	stm	lr!, {r10, r11}
-	add	r12, sp, #W_SIZE
-	cmp	lr, r12
-	bne	schedule
+	str	r11, [lr, #11 * 4]
+	.thumb_func
+next_turn:
+	add	r12, sp, #W_SIZE - 12 * 4
+	cmp	r12, lr
+	bhi	.Lturn
 
-	mov	r3, sp
 	ldr	lr, =mkb_sha256_k
-	ldrd	r1, r2, [sp, #IN]
+	ldrd	r3, r2, [sp, #BLOCK]
+	add	r12, r3, #16 * 4
 #ifndef MKB_SMALL
 	cbz	r2, .Lall_rounds
 	ldr	r0, [r2, #HEAD_PAIRS]
@@ -204,25 +227,34 @@ some_rounds:
 	mov	r12, r1
 	join_rounds
 
-	/* Takes the variables at r1. */
+	/* Takes all of W at r3. */
 	.thumb_func
 all_rounds:
-	add	r12, r3, #W_SIZE
+	add	r12, r3, #64 * 4
 #endif
 
 .Lall_rounds:
+	ldr	r1, [sp, #IN]
 	ldm	r1, {r4-r11}
 	eor	r1, r5, r6
-#ifndef MKB_SMALL
 	b	.Lpair0
 
+#ifndef MKB_SMALL
 	at_each_position way_in
 #endif
 
+	/* The loop starts at a word. */
 	.balign	4
+	nop
+.Lrounds_from_16:
+	mov	r3, sp
+	add	r12, sp, #W_SIZE
 	at_each_position two_rounds
 	cmp	r3, r12
 	bne	.Lpair0
+	/* Of the constants at which a run can end, only K[15] is a multiple of 4. */
+	lsls	r2, #30
+	beq	.Lrounds_from_16
 
 	ldrd	r12, lr, [sp, #OUT]
 	ldm	lr!, {r0-r3}
@@ -235,29 +267,22 @@ all_rounds:
 	add	r9, r1
 	add	r10, r2
 	add	r11, r3
+	cmp	r12, #0
+	beq	1f
 	stm	r12, {r4-r11}
-	add	sp, #W_SIZE + 12
+	add	sp, #HEAD + 4
 	pop	{r4-r11, pc}
-end_function mkb_sha256_compress
 
-.macro swap_bytes words:vararg
-	.irp	word, \words
-	rev	\word, \word
-	.endr
-.endm
-
-function mkb_sha256_compress_bytes
-	movs	r3, #0
-	enter
-	mov	lr, sp
-	ldm	r2!, {r0, r1, r4-r9}
-	swap_bytes r0, r1, r4, r5, r6, r7, r8, r9
-	stm	lr!, {r0, r1, r4-r9}
-	ldm	r2, {r4-r11}
-	swap_bytes r4, r5, r6, r7, r8, r9, r10, r11
-	stm	lr!, {r4-r11}
-	b	schedule
-end_function mkb_sha256_compress_bytes
+1:	ldrd	r0, lr, [sp, #IN]
+	stm	r0, {r4-r11}
+	ldrd	r12, r0, [sp, #NEXT]
+	cmp	r12, r0
+	bne	.Lblock
+	add	sp, #HEAD + 4
+	pop	{r4-r11, lr}
+	add	sp, #8
+	bx	lr
+end_function mkb_sha256_compress_blocks
 
 #ifndef MKB_SMALL
 
@@ -281,12 +306,8 @@ end_function mkb_sha256_start
 /* W[8..15] are known, so W[16..27] take two thirds of the usual work. */
 function mkb_sha256_end_96
 	enter
-	adr	r12, .Lpadding_96
-	ldm	r12, {r4-r11}
-	add	lr, sp, #8 * 4
-	stm	lr!, {r4-r11}
 	ldm	r2, {r0-r7}
-	stm	sp, {r0-r7}
+	mov	r11, #96 * 8			/* W[15] */
 	add_sigma0 r0, r0, r1
 	add_sigma0 r1, r1, r2
 	add	r1, r1, #0x01e00000		/* sigma1(W[15]) */
@@ -308,27 +329,15 @@ function mkb_sha256_end_96
 	add_sigma1 r9, r2, r7
 	add_sigma1 r10, r3, r8
 	add_sigma1 r11, r4, r9
-	stm	lr!, {r0-r11}
-	movs	r0, #0				/* W[12] */
-	movs	r1, #0				/* W[13] */
-	b	schedule
+	stm	sp, {r0-r11}
+	adr	r0, .Lwords_from_12
+	ldm	r0, {r0-r3}
+	mov	lr, sp
+	b	next_turn
 	.balign	4
-.Lpadding_96:
-	.word	0x80000000, 0, 0, 0, 0, 0, 0, 96 * 8
+.Lwords_from_12:
+	.word	0, 0, 0, 96 * 8
 end_function mkb_sha256_end_96
-
-/* Emits W[0..63] from W[0..15], computed by the assembler. */
-.macro emit_schedule left, w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15
-	.word	\w0
-	.if	\left > 1
-	.set	.Ls0, (\w1 >> 7 | \w1 << 25) ^ (\w1 >> 18 | \w1 << 14) ^ (\w1 >> 3)
-	.set	.Ls1, (\w14 >> 17 | \w14 << 15) ^ (\w14 >> 19 | \w14 << 13) ^ (\w14 >> 10)
-	.set	.Lw\@, (\w0 + .Ls0 + \w9 + .Ls1) & 0xffffffff
-	.set	.Lleft\@, \left - 1
-	emit_schedule .Lleft\@, \w1, \w2, \w3, \w4, \w5, \w6, \w7, \w8, \w9, \w10, \w11, \w12, \
-		\w13, \w14, \w15, .Lw\@
-	.endif
-.endm
 
 /* A block of padding alone needs no schedule pass: the rounds read W from flash. */
 .macro padding_function name, first_word, bits
@@ -338,7 +347,7 @@ function \name
 	ldr	lr, =mkb_sha256_k
 	b	all_rounds
 	.balign	4
-1:	emit_schedule 64, \first_word, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, \bits
+1:	padding_schedule \first_word, \bits
 end_function \name
 .endm
 

@@ -32,14 +32,10 @@ void mkb_sha256_resume(uint32_t out[8], const uint32_t in[8], const uint32_t blo
 	mkb_sha256_compress(out, in, block);
 }
 
-void mkb_sha256_end_96(uint32_t out[8], const uint32_t in[8], const uint32_t words[8],
+void mkb_sha256_end_96(uint32_t out[8], const uint32_t in[8], const uint32_t block[16],
 		       const struct mkb_sha256_head *head)
 {
-	uint32_t block[16] = {[8] = MKB_SHA256_PAD_WORD, [15] = 96 * 8};
-
-	(void)head;
-	mkb_copy_words(block, words, 8);
-	mkb_sha256_compress(out, in, block);
+	mkb_sha256_resume(out, in, block, head);
 }
 
 void mkb_sha256_end_60(uint32_t out[8], const uint32_t in[8])

@@ -236,11 +236,9 @@
 function mkb_sha256_compress
 	li	a3, 0
 entry_point mkb_sha256_resume
+entry_point mkb_sha256_end_96
 	enter_block 64, finish
 	words	lw, a2, W
-
-	/* Takes the state at a1, and the head or 0 in a3. */
-begin:
 	bnez	a3, .Ljoin
 	mv	U, a1
 	load_variables U, NAMES_0
@@ -320,17 +318,6 @@ function mkb_sha256_compress_blocks
 	bne	U, a3, .Lblock
 	leave
 end_function mkb_sha256_compress_blocks
-
-function mkb_sha256_end_96
-	enter_block 64, finish
-	words	lw, a2, s2, s3, s4, s5, s6, s7, s8, s9
-	li	s10, 0x80000000
-	.irp	zero, s11, t0, t1, t2, t3, t4
-	li	\zero, 0
-	.endr
-	li	t5, 96 * 8
-	jump	begin, U
-end_function mkb_sha256_end_96
 
 /* A block of padding alone needs no schedule: the rounds take W from the table at a2. */
 	.section .text.mkb_sha256_from_table, "ax", %progbits

@@ -17,30 +17,28 @@ void mkb_sha256_init(struct mkb_sha256 *sha)
 
 void mkb_sha256_update(struct mkb_sha256 *sha, const uint8_t *data, size_t size)
 {
-	uint8_t *pending = (uint8_t *)sha->pending;
-
 	while (size > 0) {
-		size_t room = MKB_SHA256_BLOCK_SIZE - sha->pending_size;
-		size_t take = size < room ? size : room;
+		const size_t used = sha->pending_size;
 		const uint8_t *blocks = data;
-		size_t count = 1;
+		size_t take = size - size % MKB_SHA256_BLOCK_SIZE, count = 1;
 
-		if (take < MKB_SHA256_BLOCK_SIZE || (uintptr_t)data % 4 != 0) {
-			mkb_copy(pending + sha->pending_size, data, take);
-			if (take < room) {
-				sha->pending_size = (uint8_t)(sha->pending_size + take);
+		if (take == 0 || (used | (uintptr_t)data % 4) != 0) {
+			const size_t room = MKB_SHA256_BLOCK_SIZE - used;
+
+			take = size < room ? size : room;
+			sha->pending_size = (uint8_t)((used + take) % MKB_SHA256_BLOCK_SIZE);
+			mkb_copy((uint8_t *)sha->pending + used, data, take);
+			if (sha->pending_size != 0) {
 				return;
 			}
-			sha->pending_size = 0;
-			blocks = pending;
+			blocks = (const uint8_t *)sha->pending;
 		} else {
 			count = size / MKB_SHA256_BLOCK_SIZE;
-			take = count * MKB_SHA256_BLOCK_SIZE;
 		}
 		sha->blocks += (uint32_t)count;
 		data += take;
 		size -= take;
-		mkb_sha256_compress_blocks(sha->state, blocks, count);
+		mkb_sha256_compress_blocks(sha->state, blocks, count, sha->pending);
 	}
 }
 

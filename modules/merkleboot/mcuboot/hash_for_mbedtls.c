@@ -18,7 +18,7 @@ int mbedtls_internal_sha256_process(mbedtls_sha256_context *context, const unsig
 		mkb_copy((uint8_t *)aligned, data, sizeof(aligned));
 		data = (const uint8_t *)aligned;
 	}
-	mkb_sha256_compress_blocks(state, data, 1);
+	mkb_sha256_compress_blocks(state, data, 1, aligned);
 	return 0;
 }
 

@@ -59,4 +59,4 @@ static mkb_result verify_lms(const struct mkb_key *key, const uint8_t *message, 
 		       : mkb_error(error);
 }
 
-const struct mkb_scheme mkb_lms = {verify_lms, NULL, MKB_TLV_LMS};
+const struct mkb_scheme mkb_lms = {verify_lms, NULL, MKB_TLV_LMS, NULL};

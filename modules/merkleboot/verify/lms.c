@@ -7,14 +7,7 @@
 #define MAX_LEVELS  8U
 #define LEVELS_SIZE 4U
 
-static mkb_result verify_lms(const struct mkb_key *raw, const uint8_t *message, size_t message_size,
-			     const struct mkb_source *signature)
-{
-	return mkb_lms_verify(&mkb_winternitz, raw->raw, raw->size, message, message_size,
-			      signature);
-}
-
-const struct mkb_scheme mkb_lms = {verify_lms, NULL, MKB_TLV_LMS};
+const struct mkb_scheme mkb_lms = {mkb_lms_verify, NULL, MKB_TLV_LMS, &mkb_winternitz};
 
 static mkb_result read_field(const struct mkb_source *rest, uint32_t position, uint8_t *field,
 			     size_t size)
@@ -39,8 +32,7 @@ static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_s
 					   uint8_t *buffer)
 {
 	struct mkb_source link = *rest;
-	const uint8_t *parent = key->raw;
-	const size_t parent_size = mkb_lms_key_size(key);
+	const struct mkb_key parent = {&mkb_hss, key->raw, mkb_lms_key_size(key)};
 	mkb_result error;
 
 	link.size = mkb_lms_signature_size(key);
@@ -57,8 +49,7 @@ static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_s
 		return error;
 	}
 	skip(rest, link.size + (uint32_t)mkb_lms_key_size(key));
-	return mkb_lms_verify(&mkb_gmss_winternitz, parent, parent_size, buffer,
-			      mkb_lms_key_size(key), &link);
+	return mkb_lms_verify(&parent, buffer, mkb_lms_key_size(key), &link);
 }
 
 static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, size_t message_size,
@@ -99,8 +90,9 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 		unverified -= mkb_is_ok(verdict);
 	}
 	/* Anyone can sign below a forged link. A glitch past one leaves the key's size wrong. */
-	return mkb_lms_verify(&mkb_gmss_winternitz, key.raw, mkb_lms_key_size(&key) + unverified,
-			      message, message_size, &rest);
+	return mkb_lms_verify(
+		&(struct mkb_key){&mkb_hss, key.raw, mkb_lms_key_size(&key) + unverified}, message,
+		message_size, &rest);
 }
 
-const struct mkb_scheme mkb_hss = {verify_hss, NULL, MKB_TLV_HSS};
+const struct mkb_scheme mkb_hss = {verify_hss, NULL, MKB_TLV_HSS, &mkb_gmss_winternitz};

@@ -84,6 +84,7 @@ struct mkb_lms_chains {
 #else
 	/* What comes before the node: I, the leaf, and three bytes for chain and step. */
 	uint8_t prefix[MKB_LMS_PREFIX_SIZE + 1];
+	uint32_t node[8];
 #endif
 	uint8_t words;
 	uint8_t step_bits;
@@ -91,15 +92,39 @@ struct mkb_lms_chains {
 	bool failed;
 };
 
+/* Room for a node, for a caller that is short of stack. Any mkb_lms_chain() may overwrite it. */
+static inline uint32_t *mkb_lms_spare_node(struct mkb_lms_chains *chains)
+{
+#ifdef MKB_SHA256_HAS_COMPRESS
+	return chains->block + 6;
+#else
+	return chains->node;
+#endif
+}
+
 void mkb_lms_open_chains(struct mkb_lms_chains *chains, const struct mkb_lms_key *key,
 			 uint32_t leaf);
 
 /* Moves `node`, which holds n bytes, `steps` along a chain from position `from`. */
+#ifdef MKB_SHA256_HAS_COMPRESS
+/* With chain and position as one number, so that the arguments fit four registers. */
+void mkb_lms_steps(struct mkb_lms_chains *chains, uint32_t node[8], uint32_t label,
+		   unsigned int steps);
+
+static inline void mkb_lms_chain(struct mkb_lms_chains *chains, uint32_t node[8],
+				 unsigned int chain, unsigned int from, unsigned int steps)
+{
+	if (steps != 0) {
+		mkb_lms_steps(chains, node, (uint32_t)chain << chains->step_bits | from, steps);
+	}
+}
+#else
 void mkb_lms_chain(struct mkb_lms_chains *chains, uint32_t node[8], unsigned int chain,
 		   unsigned int from, unsigned int steps);
+#endif
 
-MKB_MUST_CHECK mkb_result mkb_lms_verify(const struct mkb_encoding *encoding, const uint8_t *raw,
-					 size_t raw_size, const uint8_t *message,
+/* Under one tree, with the encoding of its key's scheme. */
+MKB_MUST_CHECK mkb_result mkb_lms_verify(const struct mkb_key *tree, const uint8_t *message,
 					 size_t message_size, const struct mkb_source *signature);
 
 #endif /* MKB_VERIFY_LMS_H_ */

@@ -13,7 +13,7 @@ void mkb_lms_open_chains(struct mkb_lms_chains *chains, const struct mkb_lms_key
 {
 	mkb_get_words(chains->block, key->raw + MKB_LMS_TYPES_SIZE, 4);
 	chains->block[4] = leaf;
-	mkb_zero_words(chains->block + 12, 3);
+	chains->block[14] = 0;
 	chains->block[15] = 8 * (NODE_OFFSET + key->ots.n);
 	chains->words = key->ots.n / 4U;
 	chains->step_bits = key->ots.step_bits;
@@ -21,39 +21,49 @@ void mkb_lms_open_chains(struct mkb_lms_chains *chains, const struct mkb_lms_key
 	mkb_sha256_start(&chains->head, mkb_sha256_iv, chains->block, 2);
 }
 
-/* The node stays in words from one step to the next, and is shifted into place. */
-void mkb_lms_chain(struct mkb_lms_chains *chains, uint32_t node[8], unsigned int chain,
-		   unsigned int from, unsigned int steps)
+/* Writes three bytes of `before` and five of `from`. Returns the word that is not finished. */
+static inline uint32_t shift_pair(uint32_t to[2], const uint32_t from[2], uint32_t before)
 {
-	uint32_t label = ((uint32_t)chain << chains->step_bits | from) << 8;
+	const uint32_t first = from[0], second = from[1];
+
+	to[0] = before << 8 | first >> 24;
+	to[1] = first << 8 | second >> 24;
+	return second;
+}
+
+/* Between big-endian bytes and words, either way. */
+static inline void convert(uint32_t *node, size_t words)
+{
+	for (const uint32_t *end = node + words; node != end; node += 2) {
+		const uint32_t first = mkb_big_endian(node[0]), second = mkb_big_endian(node[1]);
+
+		node[0] = first;
+		node[1] = second;
+	}
+}
+
+/* The node stays in words from one step to the next. It may lie where it is shifted to. */
+void mkb_lms_steps(struct mkb_lms_chains *chains, uint32_t node[8], uint32_t label,
+		   unsigned int steps)
+{
 	uint32_t *block = chains->block;
 
-	if (steps == 0) {
-		return;
-	}
-	mkb_get_words(node, (const uint8_t *)node, chains->words);
-	for (; steps > 0; steps--, label += 1U << 8) {
-		const uint32_t a = node[0], b = node[1], c = node[2];
-		const uint32_t d = node[3], e = node[4], f = node[5];
+	convert(node, chains->words);
+	do {
+		uint32_t last = shift_pair(block + 5, node, label);
 
-		block[5] = label | a >> 24;
-		block[6] = a << 8 | b >> 24;
-		block[7] = b << 8 | c >> 24;
-		block[8] = c << 8 | d >> 24;
-		block[9] = d << 8 | e >> 24;
-		block[10] = e << 8 | f >> 24;
+		last = shift_pair(block + 7, node + 2, last);
+		last = shift_pair(block + 9, node + 4, last);
 		if (chains->words == 6) {
-			block[11] = f << 8 | 0x80;
+			block[11] = last << 8 | 0x80;
+			block[12] = block[13] = 0;
 		} else {
-			const uint32_t g = node[6], h = node[7];
-
-			block[11] = f << 8 | g >> 24;
-			block[12] = g << 8 | h >> 24;
-			block[13] = h << 8 | 0x80;
+			block[13] = shift_pair(block + 11, node + 6, last) << 8 | 0x80;
 		}
 		mkb_sha256_resume(node, mkb_sha256_iv, block, &chains->head);
-	}
-	mkb_put_words((uint8_t *)node, node, chains->words);
+		label++;
+	} while (--steps > 0);
+	convert(node, chains->words);
 }
 
 #else

@@ -54,21 +54,21 @@ MKB_OWN_FRAME bool mkb_lms_hash(uint8_t out[MKB_SHA256_SIZE], const struct mkb_l
 }
 
 /*
- * Finishes the chains that start at `position`, and hashes their ends over `digits->digest`
+ * Finishes the signature's chains, and hashes their ends over `digits->digest`
  * (RFC 8554, 4.6, algorithm 4b).
  */
 MKB_OWN_FRAME static mkb_step_result ots_key_candidate(struct mkb_digits *digits,
 						       const struct mkb_lms_key *key, uint32_t leaf,
 						       const struct mkb_source *signature,
-						       size_t position)
+						       struct mkb_lms_chains *chains)
 {
 	const struct mkb_ots *ots = &key->ots;
 	mkb_step_result error = MKB_STEP_PASSED;
-	struct mkb_lms_chains chains;
+	uint32_t *node = mkb_lms_spare_node(chains);
+	size_t position = 8U + ots->n;
 	struct mkb_sha256 sha;
-	uint32_t node[8];
 
-	mkb_lms_open_chains(&chains, key, leaf);
+	mkb_lms_open_chains(chains, key, leaf);
 	mkb_lms_stream(&sha, key, leaf, MKB_LMS_ONE_TIME_KEY);
 	for (unsigned int chain = 0; chain < mkb_ots_chains(ots); chain++, position += ots->n) {
 		const int from = ots->encoding->position(ots, digits, chain);
@@ -81,11 +81,11 @@ MKB_OWN_FRAME static mkb_step_result ots_key_candidate(struct mkb_digits *digits
 			error = MKB_ERR_READ;
 			break;
 		}
-		mkb_lms_chain(&chains, node, chain, (unsigned int)from,
+		mkb_lms_chain(chains, node, chain, (unsigned int)from,
 			      mkb_ots_last(ots, chain) - (unsigned int)from);
 		mkb_sha256_update(&sha, (const uint8_t *)node, ots->n);
 	}
-	return mkb_sha256_final(&sha, digits->digest) && !chains.failed ? error : MKB_ERR_HASH;
+	return mkb_sha256_final(&sha, digits->digest) && !chains->failed ? error : MKB_ERR_HASH;
 }
 
 /* Leaves the root that the signature leads to in `digits->digest`, and compares it. */
@@ -93,7 +93,11 @@ static mkb_step_result check_signature(struct mkb_digits *digits, const struct m
 				       const uint8_t *message, size_t message_size,
 				       const struct mkb_source *signature)
 {
-	uint8_t buffer[8 + MKB_SHA256_SIZE];
+	union {
+		uint8_t bytes[8 + MKB_SHA256_SIZE];
+		struct mkb_lms_chains chains;
+	} scratch;
+	uint8_t *buffer = scratch.bytes;
 	uint8_t *node = digits->digest;
 	const size_t n = key->ots.n;
 	size_t position;
@@ -114,7 +118,7 @@ static mkb_step_result check_signature(struct mkb_digits *digits, const struct m
 	if (!mkb_lms_hash(node, key, number, MKB_LMS_MESSAGE, buffer + 8, message, message_size)) {
 		return MKB_ERR_HASH;
 	}
-	error = ots_key_candidate(digits, key, number, signature, 8 + n);
+	error = ots_key_candidate(digits, key, number, signature, &scratch.chains);
 	if (error != MKB_STEP_PASSED) {
 		return error;
 	}
@@ -143,18 +147,17 @@ static mkb_step_result check_signature(struct mkb_digits *digits, const struct m
 	return mkb_equal(node, key->raw + ROOT_OFFSET, n) ? MKB_STEP_PASSED : MKB_ERR_SIGNATURE;
 }
 
-mkb_result mkb_lms_verify(const struct mkb_encoding *encoding, const uint8_t *raw, size_t raw_size,
-			  const uint8_t *message, size_t message_size,
+mkb_result mkb_lms_verify(const struct mkb_key *tree, const uint8_t *message, size_t message_size,
 			  const struct mkb_source *signature)
 {
 	mkb_step_result error = MKB_ERR_KEY;
 	struct mkb_digits digits;
 	struct mkb_lms_key key;
 
-	if (mkb_lms_load_key(&key, encoding, raw, raw_size)) {
+	if (mkb_lms_load_key(&key, tree->scheme->encoding, tree->raw, tree->size)) {
 		error = check_signature(&digits, &key, message, message_size, signature);
 	}
-	return error == MKB_STEP_PASSED
-		       ? mkb_confirm_root(digits.digest, raw + ROOT_OFFSET, raw_size - ROOT_OFFSET)
-		       : mkb_error(error);
+	return error == MKB_STEP_PASSED ? mkb_confirm_root(digits.digest, tree->raw + ROOT_OFFSET,
+							   tree->size - ROOT_OFFSET)
+					: mkb_error(error);
 }

@@ -27,6 +27,8 @@ struct mkb_scheme {
 	mkb_offset (*counter_offset)(const struct mkb_key *key);
 	/* The type of the image TLV that carries the signature. */
 	uint16_t tlv;
+	/* Of the one-time signatures, for a scheme that has an LMS tree. */
+	const struct mkb_encoding *encoding;
 };
 
 /* Reads at `position` within the source. The only place that calls a read callback. */

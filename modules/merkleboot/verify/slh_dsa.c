@@ -260,5 +260,5 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 					: mkb_error(error);
 }
 
-const struct mkb_scheme mkb_slh_dsa_128s = {verify, NULL, MKB_TLV_SLH_DSA};
-const struct mkb_scheme mkb_slh_dsa_128f = {verify, NULL, MKB_TLV_SLH_DSA};
+const struct mkb_scheme mkb_slh_dsa_128s = {verify, NULL, MKB_TLV_SLH_DSA, NULL};
+const struct mkb_scheme mkb_slh_dsa_128f = {verify, NULL, MKB_TLV_SLH_DSA, NULL};

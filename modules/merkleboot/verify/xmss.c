@@ -61,17 +61,6 @@ void mkb_xmss_start_message(struct mkb_sha256 *sha, const struct mkb_xmss_key *k
 	mkb_sha256_update(sha, (const uint8_t *)padded, n);
 }
 
-MKB_OWN_FRAME bool mkb_xmss_hash_message(struct mkb_xmss_digits *digits,
-					 const struct mkb_xmss_key *key, const uint8_t *randomizer,
-					 uint64_t index, const uint8_t *message, size_t size)
-{
-	struct mkb_sha256 sha;
-
-	mkb_xmss_start_message(&sha, key, randomizer, index);
-	mkb_sha256_update(&sha, message, size);
-	return mkb_sha256_final(&sha, digits->packed);
-}
-
 void mkb_xmss_add_checksum(struct mkb_xmss_digits *digits, unsigned int words)
 {
 	unsigned int checksum = 0;
@@ -223,5 +212,5 @@ static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size
 		       : mkb_error(error);
 }
 
-const struct mkb_scheme mkb_xmss = {verify, counter_offset, MKB_TLV_XMSS};
-const struct mkb_scheme mkb_xmssmt = {verify, counter_offset, MKB_TLV_XMSSMT};
+const struct mkb_scheme mkb_xmss = {verify, counter_offset, MKB_TLV_XMSS, NULL};
+const struct mkb_scheme mkb_xmssmt = {verify, counter_offset, MKB_TLV_XMSSMT, NULL};

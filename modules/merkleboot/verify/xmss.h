@@ -48,9 +48,17 @@ void mkb_xmss_start_message(struct mkb_sha256 *sha, const struct mkb_xmss_key *k
 			    const uint8_t *randomizer, uint64_t index);
 
 /* Puts H_msg at the start of `digits`. Returns false if the SHA-256 back end failed. */
-MKB_MUST_CHECK bool mkb_xmss_hash_message(struct mkb_xmss_digits *digits,
-					  const struct mkb_xmss_key *key, const uint8_t *randomizer,
-					  uint64_t index, const uint8_t *message, size_t size);
+MKB_MUST_CHECK static inline bool mkb_xmss_hash_message(struct mkb_xmss_digits *digits,
+							const struct mkb_xmss_key *key,
+							const uint8_t *randomizer, uint64_t index,
+							const uint8_t *message, size_t size)
+{
+	struct mkb_sha256 sha;
+
+	mkb_xmss_start_message(&sha, key, randomizer, index);
+	mkb_sha256_update(&sha, message, size);
+	return mkb_sha256_final(&sha, digits->packed);
+}
 
 /* Completes `digits`, whose first n bytes are what a one-time key signs. */
 void mkb_xmss_add_checksum(struct mkb_xmss_digits *digits, unsigned int words);

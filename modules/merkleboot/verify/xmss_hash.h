@@ -41,9 +41,9 @@ struct mkb_xmss_hash {
 #ifdef MKB_XMSS_TUNED
 	/*
 	 * Words 8 to 15 are the address, and the rest of PRF's input lies around it: for n = 32,
-	 * the state after its first block; for n = 24, that block, from word 1.
+	 * the state after its first block, and the padding; for n = 24, that block, from word 1.
 	 */
-	uint32_t prf[17];
+	uint32_t prf[24];
 #else
 	uint32_t address[8];
 	const uint8_t *seed;

@@ -6,16 +6,19 @@
 
 #ifndef MKB_XMSS_TUNED
 
-/* The first n bytes of `out` become SHA-256(domain || key || input). `out` may be `key`. */
+/* `out` starts with SHA-256(domain || key || input) afterwards, and with F's or H's key before. */
 static void keyed_hash(struct mkb_xmss_hash *hash, uint8_t out[MKB_SHA256_SIZE],
-		       enum mkb_xmss_domain domain, const uint8_t *key, const uint8_t *input,
-		       size_t size)
+		       enum mkb_xmss_domain domain, const uint8_t *input)
 {
+	const size_t n = 4U * hash->words;
 	struct mkb_sha256 sha;
 
 	mkb_xmss_stream(&sha, domain, hash->words);
-	mkb_sha256_update(&sha, key, 4U * hash->words);
-	mkb_sha256_update(&sha, input, size);
+	mkb_sha256_update(&sha, domain == MKB_XMSS_PRF ? hash->seed : out, n);
+	mkb_sha256_update(&sha, input,
+			  domain == MKB_XMSS_PRF ? 32
+			  : domain == MKB_XMSS_F ? n
+						 : 2 * n);
 	hash->failed |= !mkb_sha256_final(&sha, out);
 }
 
@@ -23,7 +26,7 @@ static void prf(struct mkb_xmss_hash *hash, uint8_t out[MKB_SHA256_SIZE], uint32
 {
 	mkb_xmss_address(hash)[MKB_XMSS_ADDRESS_MASK] = mask;
 	mkb_put_words(out, mkb_xmss_address(hash), 8);
-	keyed_hash(hash, out, MKB_XMSS_PRF, hash->seed, out, 32);
+	keyed_hash(hash, out, MKB_XMSS_PRF, out);
 }
 
 /* F of one node, or H of two: each is masked, and the key is PRF's first output. */
@@ -35,16 +38,19 @@ static void masked_hash(struct mkb_xmss_hash *hash, uint32_t out[8], const uint3
 	uint8_t *key = (uint8_t *)out;
 	size_t size = 0;
 
-	for (unsigned int i = 0; i < count; i++) {
+	/* The key comes last, since `out` may be a node. With one call, prf() needs no frame. */
+	for (unsigned int i = 0;; i++) {
 		const uint32_t *node = i == 0 ? first : second;
 
-		prf(hash, input + size, i + 1);
+		prf(hash, i < count ? input + size : key, i < count ? i + 1 : 0);
+		if (i == count) {
+			break;
+		}
 		for (unsigned int j = 0; j < hash->words; j++, size += 4) {
 			mkb_put_be32(input + size, mkb_get_be32(input + size) ^ node[j]);
 		}
 	}
-	prf(hash, key, 0);
-	keyed_hash(hash, key, count == 1 ? MKB_XMSS_F : MKB_XMSS_H, key, input, size);
+	keyed_hash(hash, key, count == 1 ? MKB_XMSS_F : MKB_XMSS_H, input);
 	mkb_get_words(out, key, 8);
 }
 

@@ -51,6 +51,13 @@ static inline void set_domain_32(uint32_t block[16], enum mkb_xmss_domain domain
 	block[7] = (uint32_t)domain;
 }
 
+static inline void pad_96(uint32_t block[16])
+{
+	block[8] = MKB_SHA256_PAD_WORD;
+	block[9] = block[10] = block[11] = block[12] = block[13] = block[14] = 0;
+	block[15] = 96 * 8;
+}
+
 static inline void prf_32(struct mkb_xmss_hash *hash, uint32_t out[8], uint32_t mask,
 			  const struct mkb_sha256_head *head)
 {
@@ -85,6 +92,7 @@ void mkb_xmss_hash_init(struct mkb_xmss_hash *hash, const uint8_t *seed, unsigne
 		set_domain_32(block, MKB_XMSS_PRF);
 		mkb_get_words(block + 8, seed, 8);
 		mkb_sha256_compress(hash->prf, mkb_sha256_iv, block);
+		pad_96(mkb_xmss_address(hash));
 	} else {
 		block[0] = MKB_XMSS_PRF;
 		mkb_get_words(block + 1, seed, 6);
@@ -105,14 +113,16 @@ void mkb_xmss_chain(struct mkb_xmss_hash *hash, uint32_t node[8], unsigned int f
 	start_prf(hash, &head);
 	if (hash->words == 8) {
 		uint32_t *work = block + 8;
+		uint32_t value[16];
 
 		set_domain_32(block, MKB_XMSS_F);
+		pad_96(value);
 		for (*step = from; *step < to; (*step)++) {
 			prf_32(hash, work, 1, &head);
-			xor_8(node, node, work);
+			xor_8(value, node, work);
 			prf_32(hash, work, 0, &head);
 			mkb_sha256_resume(work, mkb_sha256_iv, block, &f_head);
-			mkb_sha256_end_96(node, work, node, NULL);
+			mkb_sha256_end_96(node, work, value, NULL);
 		}
 	} else {
 		block[0] = MKB_XMSS_F;

@@ -107,10 +107,4 @@ static int znaf_position(const struct mkb_ots *ots, struct mkb_digits *digits, u
 
 const struct mkb_encoding mkb_znaf = {parse, znaf_position, .any_height = false};
 
-static mkb_result verify(const struct mkb_key *raw, const uint8_t *message, size_t message_size,
-			 const struct mkb_source *signature)
-{
-	return mkb_lms_verify(&mkb_znaf, raw->raw, raw->size, message, message_size, signature);
-}
-
-const struct mkb_scheme mkb_zots = {verify, NULL, MKB_TLV_ZOTS};
+const struct mkb_scheme mkb_zots = {mkb_lms_verify, NULL, MKB_TLV_ZOTS, &mkb_znaf};

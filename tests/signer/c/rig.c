@@ -94,8 +94,8 @@ static void audit(void)
 		entry.fingerprint =
 			fingerprint(fingerprint(0, rest, signature.size), signed_bytes, size);
 		if (is_news(&entry)) {
-			CHECK(mkb_lms_verify(&mkb_gmss_winternitz, raw, key_size, signed_bytes,
-					     size, &signature) == MKB_OK);
+			CHECK(mkb_lms_verify(&(struct mkb_key){&mkb_hss, raw, key_size},
+					     signed_bytes, size, &signature) == MKB_OK);
 		}
 		raw = signed_bytes;
 		rest += signature.size + key_size;

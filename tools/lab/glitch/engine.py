@@ -16,7 +16,7 @@ from merkleboot import _native
 from .. import ROOT, firmware
 
 # The functions of compress_cortex_m.S, in skip.c's order. The small build has the first two.
-ENTRIES = ("compress", "compress_bytes", "start", "resume", "end_96", "end_60", "end_128")
+ENTRIES = ("compress", "compress_blocks", "start", "resume", "end_96", "end_60", "end_128")
 MAX_STEPS = 1 << 22
 RAM_SIZE = 0x2000
 # The worst that an earlier check can have left in every word.

@@ -47,7 +47,7 @@ enum outcome {
 };
 enum entry {
 	COMPRESS,
-	COMPRESS_BYTES,
+	COMPRESS_BLOCKS,
 	START,
 	RESUME,
 	END_96,
@@ -211,7 +211,8 @@ static uint32_t *words_at(struct cpu *cpu, int name, size_t count, bool writable
 {
 	const uint32_t address = get(cpu, name);
 
-	if (address % 4 == 0 && address - RAM_START <= RAM_SIZE - 4 * count) {
+	if (address % 4 == 0 && 4 * count <= RAM_SIZE &&
+	    address - RAM_START <= RAM_SIZE - 4 * count) {
 		return (uint32_t *)(cpu->ram + (address - RAM_START));
 	}
 	if (address % 4 == 0 && !writable && address <= FLASH_SIZE - 4 * count) {
@@ -219,6 +220,24 @@ static uint32_t *words_at(struct cpu *cpu, int name, size_t count, bool writable
 	}
 	cpu->bad_pointer = true;
 	return NULL;
+}
+
+static void compress_blocks_on_host(struct cpu *cpu)
+{
+	const uint32_t count = get(cpu, UC_ARM_REG_R2);
+	uint32_t *state = words_at(cpu, UC_ARM_REG_R0, 8, true);
+	uint32_t *room = words_at(cpu, UC_ARM_REG_R3, 16, true);
+	const uint32_t *blocks;
+	uint32_t block[16];
+
+	/* The assembly would read on until it faults. */
+	cpu->bad_pointer |= count == 0 || count > FLASH_SIZE / sizeof(block);
+	blocks = cpu->bad_pointer ? NULL : words_at(cpu, UC_ARM_REG_R1, 16 * count, false);
+	for (uint32_t done = 0; !cpu->bad_pointer && done < count; done++) {
+		mkb_get_words(block, (const uint8_t *)(blocks + 16 * done), 16);
+		mkb_copy_words(room, block, 16);
+		mkb_sha256_compress(state, state, block);
+	}
 }
 
 static void compress_on_host(uc_engine *uc, uint64_t address, uint32_t size, void *context)
@@ -232,17 +251,15 @@ static void compress_on_host(uc_engine *uc, uint64_t address, uint32_t size, voi
 	while (cpu->entries[entry] != address) {
 		entry++;
 	}
-	if (entry <= END_96) {
-		block = words_at(cpu, UC_ARM_REG_R2, entry == END_96 ? 8 : 16, false);
+	if (entry == COMPRESS_BLOCKS) {
+		compress_blocks_on_host(cpu);
+	} else if (entry <= END_96) {
+		block = words_at(cpu, UC_ARM_REG_R2, 16, false);
 	}
 	if (cpu->bad_pointer) {
 		uc_emu_stop(uc);
-	} else if (entry == COMPRESS || entry == RESUME) {
+	} else if (entry == COMPRESS || entry == RESUME || entry == END_96) {
 		mkb_sha256_compress(out, in, block);
-	} else if (entry == COMPRESS_BYTES) {
-		mkb_sha256_compress_bytes(out, in, (const uint8_t *)block);
-	} else if (entry == END_96) {
-		mkb_sha256_end_96(out, in, block, NULL);
 	} else if (entry == END_60) {
 		mkb_sha256_end_60(out, in);
 	} else if (entry == END_128) {

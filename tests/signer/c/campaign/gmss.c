@@ -107,7 +107,7 @@ static void verify(struct use *uses, unsigned int layers)
 
 		CHECK(mkb_lms_parse_key(&key, &mkb_gmss_winternitz, raw));
 		signature.size = mkb_lms_signature_size(&key);
-		CHECK(mkb_lms_verify(&mkb_gmss_winternitz, raw, key_size,
+		CHECK(mkb_lms_verify(&(struct mkb_key){&mkb_hss, raw, key_size},
 				     bottom ? text : rest + signature.size,
 				     bottom ? sizeof(text) : key_size, &signature) == MKB_OK);
 		place = digest_of(place, rest, 4);
