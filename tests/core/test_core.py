@@ -11,12 +11,12 @@ import pytest
 
 import images
 import samples
-from backends import EVERY, FIRMWARE, HASH, OK, SIGNATURE, Program, built
+from backends import EVERY, FIRMWARE, HASH, KERNELS, OK, SIGNATURE, Program, built
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
 from lab.sources import c_files
 
-EMULATED = (*FIRMWARE, "armv8")
+EMULATED = (*FIRMWARE, *KERNELS, "armv8")
 RNG = random.Random(2)
 MESSAGES = [RNG.randbytes(size) for size in (*range(200), 1000, 4096, 70001)]
 PIECES = [RNG.choice([1, 3, 63, 64, 65, 129, 1 << 20]) for _ in MESSAGES]
@@ -75,8 +75,8 @@ def answers(backend):
 
 
 def stack_outside_limit(backend, verdicts):
-    # Only the board measures it.
-    allowed = range(256, 1025) if backend in FIRMWARE else [0]
+    # Only microcontrollers measure it.
+    allowed = range(256, 1025) if backend in (*FIRMWARE, *KERNELS) else [0]
     return {name: found.stack for name, found in verdicts.items() if found.stack not in allowed}
 
 
@@ -167,7 +167,7 @@ def test_two_back_ends_at_once_stop_the_build():
         command = ["gcc", "-E", *flags, firmware.CORE / "hash/sha256.c"]
         return subprocess.run(command, capture_output=True, text=True).stderr
 
-    names = ("CORTEX_M", "AVR", "MSP430", "HOST", "MBEDTLS", "PSA")
+    names = ("CORTEX_M", "ARMV6_M", "RV32", "AVR", "MSP430", "HOST", "MBEDTLS", "PSA")
     assert [errors(name) for name in names] == [""] * len(names)
     for pair in combinations(names, 2):
         assert '#error "define at most one SHA-256 back end' in errors(*pair)

@@ -8,6 +8,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from cpus import CPUS
 from lab import ROOT, cases, firmware
 from lab.cases import Verdict
 from lab.sim.renode import simulate
@@ -46,7 +47,12 @@ FIRMWARE = {
     "m4-small-assembly": ["-Os", "-DMKB_SMALL", "-DMKB_SHA256_CORTEX_M"],
     "m4-small-portable": ["-Os", "-DMKB_SMALL"],
 }
-EVERY = slow_except(["portable", "host"], [*PROGRAMS, *FIRMWARE])
+# A CPU of cpus.py and its build, in QEMU's user mode, which is far quicker than Renode.
+KERNELS = [
+    *(f"{cpu}-{build}" for cpu in ("m0plus", "rv32imc", "rv32zbb") for build in ("O2", "small")),
+    *("m23-Os", "m33-Os", "rv32i-Os", "rv32e-Os"),
+]
+EVERY = slow_except(["portable", "host"], [*PROGRAMS, *FIRMWARE, *KERNELS])
 
 
 class Backend:
@@ -102,8 +108,32 @@ class Board(Backend):
         return [line for outcome in outcomes for line in outcome.console.splitlines()]
 
 
+class Kernel(Backend):
+    def __init__(self, name):
+        super().__init__()
+        cpu_name, build = name.split("-")
+        cpu, elf = CPUS[cpu_name], self.folder / "runner.elf"
+        platform = (ROOT / "tests/core/c" / name for name in ("linux_user.c", "memory.c"))
+        runner = [firmware.RUNNER / "runner.c", *platform]
+        compiler = [*cpu.gcc(build), f"-I{firmware.RUNNER}", "-c"]
+        subprocess.run(
+            [*compiler, *runner, *firmware.VERIFIER_SOURCES], cwd=self.folder, check=True
+        )
+        # Nothing sets gp, so the linker may not address through it.
+        objects = [*self.folder.glob("*.o"), *cpu.libgcc(), "-Wl,--gc-sections,--no-relax"]
+        subprocess.run([*cpu.gcc(build), *objects, "-o", elf], check=True)
+        self.command = [*cpu.qemu(), elf]
+
+    def run(self, work):
+        result = subprocess.run(self.command, input=b"".join(work) + cases.END, capture_output=True)
+        assert result.returncode == 0, result.stderr.decode()
+        return result.stdout.decode().splitlines()
+
+
 @cache
 def built(name):
+    if name in KERNELS:
+        return Kernel(name)
     return Program(name) if name in PROGRAMS else Board(name)
 
 
