@@ -142,7 +142,7 @@ class Bootloader:
             return
         for form in [image, compression.installed(image)] if image.is_compressed else [image]:
             named: ClassicalKey | None = None
-            last = None
+            last: tuple[ClassicalKey, bytes] | None = None
             for kind, value in form.protected_tlvs + form.tlvs:
                 if kind == TLV_KEYHASH:
                     named = next((k for k in trusted if k.hash_in(form).startswith(value)), None)
