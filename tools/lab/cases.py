@@ -51,12 +51,18 @@ def verify_image(key: bytes, slot: bytes, good_reads: int = NEVER, scheme: str =
     return _case(3 | SCHEMES.index(scheme) << 16, good_reads, key, b"", slot)
 
 
-def on_board(board: Board, runner: Program, cases: Sequence[bytes], trace: bool = False) -> Run:
+def on_board(
+    board: Board,
+    runner: Program,
+    cases: Sequence[bytes],
+    trace: bool = False,
+    address: int = SLOT_ADDRESS,
+) -> Run:
     data = b"".join(cases) + END
-    if len(data) > FLASH_SIZE - SLOT_ADDRESS:
+    if len(data) > FLASH_SIZE - address:
         raise ValueError("more cases than the flash holds")
     return Run(
-        {0: runner.binary(), SLOT_ADDRESS: data},
+        {0: runner.binary(), address: data},
         seconds=(0.5 if board == M4 else 1.5) * len(cases),
         trace=trace,
         writes_flash=False,

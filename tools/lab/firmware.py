@@ -98,6 +98,15 @@ def build_loader(key: Path, folder: Path, part: str = "nrf52840") -> tuple[Progr
     return make("loader", key, folder, part), make("hello", key, folder, part)
 
 
+def compile_each(
+    folder: Path, files: Sequence[Path], flags: Sequence[str], board: Board
+) -> list[Path]:
+    """Return an object in `folder` for each source file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run([*gcc(board), *flags, "-c", *files], cwd=folder, check=True)
+    return [folder / f"{file.stem}.o" for file in files]
+
+
 def _link(
     elf: Path, arguments: Sequence[str | Path], board: Board, address: int, size: int
 ) -> Program:
@@ -124,7 +133,7 @@ def build(
 
 
 def build_runner(elf: Path, flags: Sequence[str] = DEFAULT_FLAGS, board: Board = M4) -> Program:
-    arguments = [*flags, RUNNER / "runner.c", RUNNER / "m4.c", *VERIFIER_SOURCES]
+    arguments: list[str | Path] = [*flags, RUNNER / "runner.c", RUNNER / "m4.c", *VERIFIER_SOURCES]
     return build(elf, arguments, board=board)
 
 

@@ -1,20 +1,21 @@
 # SPDX-License-Identifier: Apache-2.0
-"""`tools/run bench`: costs on the simulated Cortex-M4, AVR and MSP430, and the host's speed."""
+"""`tools/run bench`: costs on the simulated parts, and the host's speed."""
 
 import argparse
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict
-from itertools import repeat
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .. import ROOT
+from ..boards import BOARDS
 from ..sim.sysbuild import Sysbuild
-from . import gmss, host, mcuboot, plots, slh_dsa, small, traversal, verify
+from . import gmss, host, mcuboot, plots, signatures, slh_dsa, small, traversal, verify
 from .rows import Row
+from .signatures import Job
 
 Entry = Row | str
 LINE = "{:<50}{:<18}{:>13}{:>12}{:>8}{:>7}"
@@ -29,6 +30,12 @@ def parse_arguments() -> argparse.Namespace:
         default=ROOT / ".cache/plots",
         metavar="FOLDER",
         help="where to draw the plots; default .cache/plots",
+    )
+    parser.add_argument(
+        "--board",
+        choices=[*BOARDS, *small.JOBS],
+        action="append",
+        help="measure only this board, and not the host; may be repeated; default all but m33",
     )
     parser.add_argument(
         "--skip", choices=[*SIMULATED, "host"], action="append", default=[], help="may be repeated"
@@ -47,44 +54,74 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def _verify(folder: Path, plot_folder: Path) -> Iterator[Entry]:
-    yield "\nVerifying on the Cortex-M4, in Renode, with modelled cycles.\n"
-    jobs = list(verify.make_jobs(folder))
-    rows = [
-        *verify.block_rows(folder),
-        *verify.our_rows(folder, jobs),
-        *verify.peer_rows(folder, jobs),
-    ]
-    plots.draw(plot_folder, rows, {job.name: job.signature_size for job in jobs})
+@dataclass(frozen=True)
+class Task:
+    part: str
+    board: str
+    folder: Path
+    plots: Path
+    jobs: Mapping[str, Job]
+
+
+def _verify(task: Task) -> Iterator[Entry]:
+    board = BOARDS[task.board]
+    yield f"\nVerifying on {board.name}, the {board.core}, in Renode, with modelled cycles.\n"
+    rows = verify.measure(task.folder, board, task.jobs)
+    if board.name == "m4":
+        sizes = {name: len(job.signed[0].signature) for name, job in task.jobs.items()}
+        plots.draw(task.plots, rows, sizes)
     yield from rows
 
 
-def _signer(folder: Path, _plot_folder: Path) -> Iterator[Entry]:
-    rows, notes = gmss.measure(folder)
+def _signer(task: Task) -> Iterator[Entry]:
+    rows, notes = gmss.measure(task.folder)
     yield "\nSigning on the Cortex-M4, in Renode.\n"
     yield from rows
     yield from ["", *notes]
 
 
-def _leakage(folder: Path, plot_folder: Path) -> Iterator[Entry]:
-    rows, notes = traversal.measure(folder, plot_folder)
+def _leakage(task: Task) -> Iterator[Entry]:
+    rows, notes = traversal.measure(task.folder, task.plots)
     yield "\nThe bounded-leakage engine on AVR, in simavr.\n"
     yield from rows
     yield from ["", *notes]
 
 
-def _small(folder: Path, _plot_folder: Path) -> Iterator[Entry]:
-    for title, rows in small.tables(folder):
+def _small(task: Task) -> Iterator[Entry]:
+    for title, rows in small.tables(task.folder, task.board, task.jobs):
         yield f"\n{title}\n"
         yield from rows
 
 
-SIMULATED = {"verify": _verify, "small": _small, "signer": _signer, "leakage": _leakage}
+# Each part, and the boards that it runs on.
+SIMULATED: dict[str, tuple[Callable[[Task], Iterator[Entry]], list[str]]] = {
+    "verify": (_verify, list(BOARDS)),
+    "small": (_small, list(small.JOBS)),
+    "signer": (_signer, ["m4"]),
+    "leakage": (_leakage, ["avr"]),
+}
 
 
-def _run(part: str, folder: Path, plot_folder: Path) -> list[Entry]:
-    (folder / part).mkdir()
-    return list(SIMULATED[part](folder / part, plot_folder))
+def chosen(boards: list[str] | None, skipped: list[str]) -> list[tuple[str, str]]:
+    """Return pairs of a part and a board."""
+    # The Cortex-M33 has the Cortex-M4's kernel, and no model of its own.
+    return [
+        (part, board)
+        for part, (_, served) in SIMULATED.items()
+        for board in served
+        if part not in skipped and (board in boards if boards else board != "m33")
+    ]
+
+
+def _job_names(part: str, board: str) -> list[str]:
+    if part == "verify":
+        return verify.job_names(BOARDS[board])
+    return small.job_names(board) if part == "small" else []
+
+
+def _run(task: Task) -> list[Entry]:
+    task.folder.mkdir()
+    return list(SIMULATED[task.part][0](task))
 
 
 def main() -> None:
@@ -103,19 +140,21 @@ def main() -> None:
         if arguments.json:
             arguments.json.write_text(json.dumps([asdict(row) for row in rows], indent=2) + "\n")
 
-    print("Each part takes minutes; --skip leaves one out.\n")
+    print("Each part takes minutes; --skip leaves one out, and --board chooses a board.\n")
     print(LINE.format("job", "by", "instructions", "cycles", "flash", "stack"), flush=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # Keys that are thrown away need no record in the user's state folder.
         os.environ["XDG_STATE_HOME"] = name
         show(mcuboot.row(Sysbuild(build)) for build in arguments.mcuboot)
-        # Counts do not depend on the host's load, so these parts share its cores.
+        pairs = chosen(arguments.board, arguments.skip)
+        jobs = signatures.make(folder, (job for pair in pairs for job in _job_names(*pair)))
+        tasks = [Task(*pair, folder / "-".join(pair), arguments.plots, jobs) for pair in pairs]
+        # Counts do not depend on the host's load, so these tasks share its cores.
         with ProcessPoolExecutor() as pool:
-            parts = [part for part in SIMULATED if part not in arguments.skip]
-            for entries in pool.map(_run, parts, repeat(folder), repeat(arguments.plots)):
+            for entries in pool.map(_run, tasks):
                 show(entries)
-        if "host" not in arguments.skip:
+        if "host" not in arguments.skip and not arguments.board:
             show(["", *host.report(folder), *slh_dsa.report(folder)])
 
 

@@ -1,21 +1,19 @@
 # SPDX-License-Identifier: Apache-2.0
 """What hashing, verifying, booting and signing cost on AVR and MSP430."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
 
 import merkleboot
 from merkleboot import _native
-from merkleboot.keystore.keyfile import KeyFile
-from merkleboot.schemes import keytypes
 
 from .. import cases
 from ..sim import avr_signer
 from ..sim.small_parts import PARTS, Loader
 from ..sim.small_runner import AVR_BUILDS, MSP430_BUILDS, AvrRunner, Measure, Msp430Runner
 from .rows import Row
-from .verify import SIGNATURES, fresh_case
+from .signatures import SIGNATURES, Job
 
 LMS, ZOTS, XMSS = "lms-sha256_m24_h10_w2", "zots-sha256_m32_h10_z3_l64", "xmss-sha2_10_256"
 # Renode's MSP430 runs a million instructions a second, so it gets the cheap ones.
@@ -30,6 +28,10 @@ BOOT_SIZES = (1, 24, 112)
 SIGNED_LINES = 32
 
 
+def job_names(board: str) -> list[str]:
+    return [f"{key_type}/effort{effort}" for key_type, effort in JOBS[board]]
+
+
 def _row(board: str, job: str, by: str, calls: Sequence[Measure], flash: int) -> Row:
     cycles = [call.cycles for call in calls if call.cycles is not None]
     stacks = [call.stack for call in calls if call.stack is not None]
@@ -39,20 +41,14 @@ def _row(board: str, job: str, by: str, calls: Sequence[Measure], flash: int) ->
 
 
 class Bench:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, jobs: Mapping[str, Job]) -> None:
         self._folder = folder
-        self._work: dict[tuple[str, int], list[bytes]] = {}
+        self._jobs = jobs
 
     def _key(self, key_type: str) -> Path:
         if not (path := self._folder / f"small-{key_type}.key").exists():
             merkleboot.generate_key(path, key_type)
         return path
-
-    def _cases(self, key_type: str, effort: int) -> list[bytes]:
-        if (key_type, effort) not in self._work:
-            key = KeyFile(self._key(key_type))
-            self._work[key_type, effort] = [fresh_case(key, effort) for _ in range(SIGNATURES)]
-        return self._work[key_type, effort]
 
     def core_rows(self, board: str) -> Iterator[Row]:
         for by in AVR_BUILDS if board == "avr" else MSP430_BUILDS:
@@ -67,18 +63,18 @@ class Bench:
             flash = runner.flash_needed(["mkb_sha256_init", "mkb_sha256_update", final])
             yield Row(board, "sha256-block", by, instructions, cycles, flash, long.stack)
 
-            for key_type, effort in JOBS[board] if by != "portable-c" else []:
-                lines, calls = runner.run(self._cases(key_type, effort), "mkb_verify")
+            for name in job_names(board) if by != "portable-c" else []:
+                job = self._jobs[name]
+                lines, calls = runner.run(job.good_cases(), "mkb_verify")
                 verdicts = [cases.Verdict.parse(line) for line in lines]
                 if [verdict.result for verdict in verdicts] != [_native.OK] * SIGNATURES:
-                    raise RuntimeError(f"{key_type}: {by} on {board} refused a signature")
+                    raise RuntimeError(f"{name}: {by} on {board} refused a signature")
                 measures = [
                     Measure(call.instructions, call.cycles, call.stack or verdict.stack)
                     for call, verdict in zip(calls, verdicts, strict=True)
                 ]
-                scheme = keytypes.by_name(key_type).scheme.name
-                flash = runner.flash_needed(["mkb_verify", f"mkb_{scheme}"])
-                yield _row(board, f"{key_type}/effort{effort}", by, measures, flash)
+                flash = runner.flash_needed(["mkb_verify", f"mkb_{job.scheme}"])
+                yield _row(board, name, by, measures, flash)
 
     def _image(self, loader: Loader, key_type: str, kibibytes: int) -> bytes:
         body, image = self._folder / "body.bin", self._folder / "image.bin"
@@ -137,10 +133,15 @@ class Bench:
             yield _row("avr", f"{avr_signer.TYPE}/{job}", "merkleboot", measures, flash)
 
 
-def tables(folder: Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    bench = Bench(folder)
-    yield "ATmega1284P, simulated in simavr, which counts true cycles.", bench.core_rows("avr")
-    yield "Whole boots on AVR. The last column is all RAM.", bench.boot_rows("avr")
-    yield "Signing on the ATmega1284P. The last column is all RAM.", bench.signer_rows()
-    yield "MSP430F2619, simulated in Renode, which has no cycles.", bench.core_rows("msp430")
-    yield "Whole boots on the MSP430F2619.", bench.boot_rows("msp430")
+def tables(
+    folder: Path, board: str, jobs: Mapping[str, Job]
+) -> Iterator[tuple[str, Iterator[Row]]]:
+    """`jobs` holds at least those of job_names()."""
+    bench = Bench(folder, jobs)
+    if board == "avr":
+        yield "ATmega1284P, simulated in simavr, which counts true cycles.", bench.core_rows(board)
+        yield "Whole boots on AVR. The last column is all RAM.", bench.boot_rows(board)
+        yield "Signing on the ATmega1284P. The last column is all RAM.", bench.signer_rows()
+    else:
+        yield "MSP430F2619, simulated in Renode, which has no cycles.", bench.core_rows(board)
+        yield "Whole boots on the MSP430F2619.", bench.boot_rows(board)

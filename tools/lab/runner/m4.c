@@ -9,6 +9,9 @@
 #ifndef PAINTED_WORDS
 #define PAINTED_WORDS 1024U
 #endif
+#ifndef CASES_ADDRESS
+#define CASES_ADDRESS board_slot_address
+#endif
 
 static uint32_t *stack_mark;
 
@@ -58,6 +61,6 @@ uint32_t platform_stack_used(void)
 
 int main(void)
 {
-	run_cases((const uint32_t *)(uintptr_t)board_slot_address);
+	run_cases((const uint32_t *)(uintptr_t)CASES_ADDRESS);
 	return 0;
 }

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* wolfSSL for a bootloader that verifies with one algorithm, chosen by a PEER_ macro. */
+/*
+ * wolfSSL for a bootloader that verifies with one algorithm, chosen by a PEER_ macro.
+ * wolfssl.py adds the choices that depend on the core.
+ */
 
 #ifndef LAB_USER_SETTINGS_H_
 #define LAB_USER_SETTINGS_H_
@@ -10,8 +13,15 @@
 #define SINGLE_THREADED
 #define NO_FILESYSTEM
 #define WOLFSSL_NO_SOCK
-#define WOLFSSL_NO_MALLOC
 #define WC_NO_RNG
+#if defined(PEER_ML_DSA_44)
+/* Its fastest form allocates once, and frees in the same function. So that counts as stack. */
+#define XMALLOC_OVERRIDE
+#define XMALLOC(size, heap, type)  ((void)(heap), (void)(type), __builtin_alloca(size))
+#define XFREE(pointer, heap, type) ((void)(pointer), (void)(heap), (void)(type))
+#else
+#define WOLFSSL_NO_MALLOC
+#endif
 
 /* Verifying handles no secret, so it needs no defence against side channels. */
 #define WC_NO_HARDEN
@@ -33,8 +43,10 @@
 #define NO_RSA
 #endif
 
-/* This form of SHA-256 takes fewer instructions than the default C or the Thumb-2 assembly. */
-#define WOLFSSL_SHA256_ALT_CH_MAJ
+#if !defined(__ARM_FEATURE_UNALIGNED)
+#define WOLFSSL_USE_ALIGN
+#define WOLFSSL_GENERAL_ALIGNMENT 4
+#endif
 
 #if defined(PEER_XMSS)
 #define WOLFSSL_HAVE_XMSS
@@ -51,9 +63,6 @@
 
 #if defined(PEER_P256) || defined(PEER_RSA2048)
 #define WOLFSSL_SP_MATH
-#define WOLFSSL_SP_ASM
-#define WOLFSSL_SP_ARM_CORTEX_M_ASM
-#define WOLFSSL_SP_USE_UDIV
 #define WOLFSSL_SP_NO_MALLOC
 #define SP_WORD_SIZE 32
 #endif
@@ -76,6 +85,18 @@
 #define WOLFSSL_SP_NO_3072
 #define RSA_MAX_SIZE 2048
 #define SP_INT_BITS  2048
+#endif
+
+#if defined(PEER_ML_DSA_44)
+#define WOLFSSL_HAVE_MLDSA
+#define WOLFSSL_MLDSA_VERIFY_ONLY
+#define WOLFSSL_MLDSA_ASSIGN_KEY
+#define WOLFSSL_MLDSA_NO_ASN1
+#define WOLFSSL_NO_ML_DSA_65
+#define WOLFSSL_NO_ML_DSA_87
+#define WOLFSSL_SHA3
+#define WOLFSSL_SHAKE128
+#define WOLFSSL_SHAKE256
 #endif
 
 #endif /* LAB_USER_SETTINGS_H_ */
