@@ -40,7 +40,8 @@ jobs:
         run: |
           apt-get update
           apt-get install -y --no-install-recommends ca-certificates cmake device-tree-compiler \
-            file g++-multilib gcc-multilib git gperf ninja-build
+            file g++-multilib gcc-multilib git gperf ninja-build \
+            gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf libp11-kit-dev
       - uses: actions/checkout@v5
         with:
           path: merkleboot
@@ -61,7 +62,7 @@ jobs:
           test "$(west list zephyr -f '{url} {revision}')" = \
             "https://github.com/zephyrproject-rtos/zephyr $RELEASE"
           pip install -r zephyr/scripts/requirements.txt \
-            -r merkleboot/tests/zephyr/requirements.txt ./merkleboot
+            -r merkleboot/tests/zephyr/requirements.txt './merkleboot[pkcs11]'
       - name: Twister
         run: |
           west twister -A "$BOARDS" -T merkleboot/tests/zephyr -T merkleboot/apps --integration \

@@ -58,5 +58,5 @@ def release(build, tmp_path):
 @pytest.fixture
 def boot(request, build):
     if request.config.getoption("--simulate"):
-        return Simulation().boot
+        return Simulation(build).boot
     return Device(request.getfixturevalue("unlaunched_dut"), build).boot

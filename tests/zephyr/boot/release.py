@@ -16,6 +16,8 @@ UPGRADES = (*SWAPS, "BOOT_UPGRADE_ONLY")
 # Minor versions, as src/main.c reads them.
 CONFIRM, REBOOT = 1, 2
 SECTOR = 0x1000
+# Where the simulator loads the external flash.
+SPI_NOR = 0x70000000
 
 
 def merkleboot(*arguments):
@@ -87,10 +89,10 @@ class Release:
         """Return a second image, which is never run."""
         return self.sign(version, *options, key=key, body=bytes(0x200) + b"radio" * 200)
 
-    def for_second_slot(self, version, *options, key=1):
-        """Return an application that runs from there."""
-        slot = self.build.partition("slot1").start
-        source = Path(__file__).with_name("src") / "second_slot.c"
+    def for_slot(self, number, version, *options, key=1):
+        """Return a small application that runs from that slot."""
+        slot = self.build.partition(f"slot{number}").start
+        source = Path(__file__).with_name("src") / "any_slot.c"
         arguments = ["-Os", f"-DMAJOR_VERSION_ADDRESS={slot + 20}", source]
         hello = firmware.build(self.scratch / "hello.elf", arguments, slot + 0x200)
         return self.sign(version, *options, key=key, body=bytes(0x200) + hello.binary())
@@ -98,6 +100,8 @@ class Release:
     def slot(self, number, image, trailer=None):
         """Return the pieces of flash that put an image in slot `number`."""
         addresses = self.build.partition(f"slot{number}")
+        if number == 1 and self.build.has("SPI_NOR"):
+            addresses = range(SPI_NOR + addresses.start, SPI_NOR + addresses.stop)
         if trailer is None and self.build.has("BOOT_DIRECT_XIP_REVERT"):
             trailer = "confirmed"
         marks = {addresses.stop - 32: TRAILERS[trailer]} if trailer else {}

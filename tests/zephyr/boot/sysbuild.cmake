@@ -13,8 +13,22 @@ endif()
 
 if(SB_CONFIG_TEST_OWN_PARTITIONS)
   foreach(image mcuboot ${DEFAULT_IMAGE})
-    set(${image}_EXTRA_DTC_OVERLAY_FILE ${CMAKE_CURRENT_LIST_DIR}/partitions.overlay CACHE INTERNAL "")
+    set(overlays ${CMAKE_CURRENT_LIST_DIR}/partitions.overlay)
+    if(TEST_EXTERNAL_SLOT)
+      list(APPEND overlays ${CMAKE_CURRENT_LIST_DIR}/external_slot.overlay)
+      set(${image}_EXTRA_CONF_FILE ${CMAKE_CURRENT_LIST_DIR}/external_slot.conf CACHE INTERNAL "")
+    endif()
+    set(${image}_EXTRA_DTC_OVERLAY_FILE "${overlays}" CACHE INTERNAL "")
   endforeach()
+endif()
+
+if(TEST_KERNEL)
+  add_custom_target(check_outputs ALL
+    COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/check_outputs.py ${CMAKE_BINARY_DIR}
+      ${TEST_KERNEL}
+    VERBATIM
+  )
+  add_dependencies(check_outputs mcuboot ${DEFAULT_IMAGE})
 endif()
 
 if(TEST_BACK_END)

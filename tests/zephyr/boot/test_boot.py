@@ -57,7 +57,7 @@ def test_hybrid_needs_the_classical_signature_too(build, release, boot):
     damaged = images.join(hashed, [digest, keyhash, (kind, images.flip(signature, 20)), *ours])
     for console in boot(*(release.flash(release.slot(0, i)) for i in (removed, damaged))):
         assert started(console) == []
-        assert refusals(console) == ["classical signature, size or security counter"]
+        assert refusals(console) == ["classical signature missing or invalid"]
 
 
 @pytest.mark.needs(*CLASSICAL)
@@ -68,7 +68,7 @@ def test_imgtool_accepts_the_classical_half(build, release):
 
 @pytest.mark.needs("BOOT_DIRECT_XIP")
 def test_newer_slot_runs_in_place_unless_forged(release, boot):
-    old, new = release.slot(0, release.sign(1)), release.for_second_slot(2)
+    old, new = release.slot(0, release.sign(1)), release.for_slot(1, 2)
     good, bad = boot(*(release.flash(old, release.slot(1, i)) for i in (new, forged(new))))
     assert started(good) == [2]
     assert (started(bad), refusals(bad)) == ([1], ["invalid signature"])
@@ -76,7 +76,7 @@ def test_newer_slot_runs_in_place_unless_forged(release, boot):
 
 @pytest.mark.needs("BOOT_FIRMWARE_LOADER")
 def test_firmware_loader_is_checked_too(release, boot):
-    loader = release.for_second_slot(2)
+    loader = release.for_slot(1, 2)
     good, bad = boot(*(release.flash(release.slot(1, i)) for i in (loader, forged(loader))))
     assert started(good) == [2]
     assert (started(bad), refusals(bad)) == ([], ["invalid signature"])

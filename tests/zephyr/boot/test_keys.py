@@ -117,7 +117,7 @@ def test_power_cut_in_a_revert_records_nothing(build, release):
 @pytest.mark.needs("BOOT_DIRECT_XIP_REVERT")
 def test_revocation_in_place_waits_for_confirmation(release, boot):
     old = release.slot(0, release.sign(1))
-    new = release.for_second_slot(2, "--revoke", release.keys / "1", key=2)
+    new = release.for_slot(1, 2, "--revoke", release.keys / "1", key=2)
     consoles = boot(*(release.flash(old, release.slot(1, new, t)) for t in ("test", "confirmed")))
     assert [(started(c), RECORDING in c) for c in consoles] == [([2], False), ([2], True)]
 
@@ -125,7 +125,7 @@ def test_revocation_in_place_waits_for_confirmation(release, boot):
 @pytest.mark.needs("BOOT_DIRECT_XIP_REVERT")
 def test_upgrade_in_place_cannot_outrun_the_recording(release, boot):
     running = release.slot(0, revoking(release, 2, victim=1, key=2), "confirmed")
-    stolen = release.for_second_slot(3)
+    stolen = release.for_slot(1, 3)
     for console in boot(
         *(release.flash(running, release.slot(1, stolen, t)) for t in ("test", "confirmed"))
     ):

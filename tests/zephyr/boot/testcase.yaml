@@ -164,6 +164,40 @@ tests:
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ED25519=y
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
       - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA512=y
+  merkleboot.boot.external_slot:
+    <<: *simulation
+    extra_args:
+      - TEST_COUNT=6
+      - TEST_KEYS=lms-sha256_m24_h5_w2
+      - TEST_EXTERNAL_SLOT=y
+
+  # Other cores. TEST_KERNEL is for check_outputs.py. With build_on_all and --integration, the
+  # Twister of 3.7 and 4.0 passes over a board that its release lacks.
+  merkleboot.boot.m0plus:
+    <<: *simulation
+    build_on_all: true
+    platform_allow: [mkb_m0plus]
+    integration_platforms: [mkb_m0plus]
+    extra_args: [TEST_COUNT=5, TEST_KEYS=lms-sha256_m32_h5_w4, TEST_KERNEL=armv6_m]
+  merkleboot.boot.m33:
+    <<: *simulation
+    build_on_all: true
+    platform_allow: [mkb_m33]
+    integration_platforms: [mkb_m33]
+    extra_args: [TEST_COUNT=5, TEST_KEYS=xmss-sha2_10_256, TEST_KERNEL=cortex_m]
+  merkleboot.boot.rv32:
+    <<: *simulation
+    build_on_all: true
+    platform_allow: [mkb_rv32]
+    integration_platforms: [mkb_rv32]
+    extra_args: [TEST_COUNT=5, TEST_KEYS=lms-sha256_m24_h5_w2, TEST_KERNEL=rv32]
+  merkleboot.build.nordic:
+    tags: merkleboot
+    build_only: true
+    build_on_all: true
+    platform_allow: &nordic [nrf5340dk/nrf5340/cpuapp, nrf54l15dk/nrf54l15/cpuapp]
+    integration_platforms: *nordic
+    extra_args: [TEST_KEYS=lms-sha256_m24_h5_w2, TEST_KERNEL=cortex_m]
 
   # The same again, for --device-testing.
   merkleboot.device.swap:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""What a boot through real MCUboot costs on the simulated Cortex-M4."""
+"""What a boot through real MCUboot costs on a simulated board."""
 
 from ..sim.cycles import Model
 from ..sim.renode import Run, simulate
@@ -12,14 +12,16 @@ def row(build: Sysbuild) -> Row:
     image = build.signed_image()
     bootloader = build.mcuboot
     slot = build.primary
-    (outcome,) = simulate([Run({0: bootloader.binary(), slot: image}, trace=True)])
+    flash = {0: bootloader.binary(), slot: image}
+    (outcome,) = simulate([Run(flash, 5, trace=True, writes_flash=False, board=build.board)])
     ours = build.has("MERKLEBOOT")
     entry = bootloader.address_of(f"{'__wrap_' if ours else ''}bootutil_img_validate")
     addresses = [address for address, _ in outcome.blocks]
     jump = next((i for i, address in enumerate(addresses) if address >= slot), None)
     if jump is None:
         raise RuntimeError(f"the application did not start:\n{outcome.console}")
-    cost = Model(bootloader.binary()).cost(outcome.blocks[addresses.index(entry) : jump])
+    model = Model(bootloader.binary(), build.board)
+    cost = model.cost(outcome.blocks[addresses.index(entry) : jump])
     body_size = int.from_bytes(image[12:16], "little")
     by = "merkleboot" if ours else "stock"
     return mean_row(
@@ -28,4 +30,5 @@ def row(build: Sysbuild) -> Row:
         [cost],
         len(bootloader.binary()),
         None,
+        build.board.name,
     )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The output of `west build --sysbuild` for an nRF52840 board."""
+"""The output of `west build --sysbuild` for a board whose flash starts at address 0."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import boards
 from ..firmware import Program
 
 
@@ -18,6 +19,17 @@ class Sysbuild:
     def application(self) -> str:
         domains = (self.folder / "domains.yaml").read_text()
         return str(re.findall(r"^default: (\S+)", domains, re.MULTILINE)[0])
+
+    @property
+    def board(self) -> boards.Board:
+        """The simulated board that runs it."""
+        others = {
+            "BOARD_MKB_M0PLUS": boards.M0PLUS,
+            "BOARD_MKB_M33": boards.M33,
+            "BOARD_MKB_RV32_ZBB": boards.RV32ZBB,
+            "BOARD_MKB_RV32": boards.RV32IMC,
+        }
+        return next((board for option, board in others.items() if self.has(option)), boards.M4)
 
     @property
     def mcuboot(self) -> Program:

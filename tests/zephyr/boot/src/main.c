@@ -4,11 +4,12 @@
 
 #include <zephyr/dfu/mcuboot.h>
 #include <zephyr/kernel.h>
-#include <zephyr/linker/linker-defs.h>
 #include <zephyr/sys/reboot.h>
 
-/* In the image's header, which lies before the vectors. */
+/* In the image's header, with which the image starts. */
 #define VERSION_OFFSET 20
+
+extern const uint8_t __rom_start_address[];
 
 enum plan {
 	STAY,
@@ -18,8 +19,7 @@ enum plan {
 
 int main(void)
 {
-	const uint8_t *version = (const uint8_t *)((uintptr_t)_vector_start -
-						   CONFIG_ROM_START_OFFSET + VERSION_OFFSET);
+	const uint8_t *version = __rom_start_address + VERSION_OFFSET;
 
 	printk("application: version %d\n", version[0]);
 #ifdef CONFIG_TEST_TRIAL
