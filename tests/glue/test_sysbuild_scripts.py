@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: Apache-2.0
 """The stand-in for imgtool, and the check of a build's outputs. Neither needs Zephyr."""
 
+import json
 import shutil
 import subprocess
 import sys
 
 import pytest
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import x25519
+from cryptography.hazmat.primitives.asymmetric import ec, x25519
 
 import merkleboot
+from build_records import write_classical
 from lab import firmware
+from outside_signers import sign_digest_command
 
 SCRIPTS = firmware.CORE / "sysbuild"
 COMMAND = shutil.which("merkleboot")
@@ -27,9 +30,9 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def sign(folder, output, *options, reserved=0):
+def sign(folder, output, *options, reserved=0, key="a key", config=("", "")):
     """As `west sign` runs it: the file itself, with imgtool's arguments."""
-    lines = ["none", "none", reserved, COMMAND, "sign", "--key", "a key", "--effort", 0]
+    lines = ["none", "none", reserved, *config, COMMAND, "sign", "--key", key, "--effort", 0]
     (folder / "sign.txt").write_text("".join(f"{line}\n" for line in lines))
     script = shutil.copy(SCRIPTS / "sign.py", folder)
     return subprocess.call([script, "sign", *SLOT, *options, "zephyr.bin", output])
@@ -80,3 +83,29 @@ def test_encrypted_output_must_name_a_trusted_key(folder):
     assert sign(folder, name, "--encrypt", "recipient.pem") == 0
     assert check(folder, [("a key", "")], "0", name).returncode == 0
     assert check(folder, [("b key", "")], "0", name).returncode == 1
+
+
+@pytest.mark.slow
+def test_commands_from_kconfig_sign_both_halves_and_stay_out_of_the_record(folder):
+    (folder / "a.pem").write_bytes(merkleboot.public_key("a key"))
+    public = write_classical("p256 key", ec.generate_private_key(ec.SECP256R1()))
+    (folder / "p256.pem").write_text(public)
+    commands = {
+        "SIGN_WITH": 'env "NOTE=a;$b\\\\[" ' + sign_digest_command("a key", "--effort", 0),
+        "CLASSICAL_SIGN_WITH": sign_digest_command("p256 key"),
+    }
+    lines = [f"SB_CONFIG_MERKLEBOOT_{name}={json.dumps(text)}\n" for name, text in commands.items()]
+    (folder / ".config").write_text("".join(lines))
+    assert sign(folder, "out.bin", "--key", "p256.pem", key="a.pem", config=[".config"] * 2) == 0
+    merkleboot.verify_image(["a key", "p256 key"], "out.bin")
+
+    (folder / "keys.txt").write_text(f"{COMMAND}\nlms\n2\nKEY\na.pem\n\nKEY2\nb key\n1\n")
+    settings = {"record": "merkleboot.json", "keys": "keys.txt", "call": "call.json"}
+    settings |= {"slot": 0, "max_size": 0x3000, "sector": 0, "flash_base": 0}
+    (folder / "record.txt").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+    subprocess.run([sys.executable, SCRIPTS / "record.py", "record.txt"], check=True)
+    record = json.loads((folder / "merkleboot.json").read_text())
+    assert (record["imgtool"], record["max_size"]) == (SLOT, 0x3000)
+    assert [key["images"] for key in record["keys"]] == [[0, 1], [1]]
+    assert record.keys() == {"format", "image", "max_size", "imgtool", "keys"}
+    merkleboot.verify_image((), "out.bin", build="merkleboot.json")

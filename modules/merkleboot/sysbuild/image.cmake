@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
 
-# Has an image signed, and then checks its outputs, whichever script made them.
+# Has an image signed. Then, whichever script did that, writes its record and checks its outputs.
 
 include(${CMAKE_CURRENT_LIST_DIR}/../compat.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/key.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/record.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/slots.cmake)
 
 # Sets `result` to the signed files that the signing script names, or else to those it has flashed.
@@ -30,27 +31,37 @@ endfunction()
 
 # The check runs in every build, because a key file's date says nothing of which key it holds.
 function(merkleboot_add_check)
-  merkleboot_signing_key(key is_private)
+  merkleboot_signing_key(key can_sign sign_with)
   zephyr_get(keys VAR SYSBUILD_MERKLEBOOT_TRUSTED_KEYS)
   if(NOT keys)
-    # Such a build needs no more than imgtool, and has warned.
-    if(NOT is_private)
+    # With a public key, such a build needs no more than imgtool.
+    if(can_sign)
+      merkleboot_find_command()
+    else()
+      merkleboot_find_command(OPTIONAL)
+    endif()
+    if(NOT MERKLEBOOT_COMMAND)
+      message(WARNING "merkleboot: the signing tool is not installed, so there is no merkleboot.json.")
       return()
     endif()
-    merkleboot_find_command()
     set(keys ${PROJECT_BINARY_DIR}/merkleboot/keys.txt)
     file(WRITE ${keys} "${MERKLEBOOT_COMMAND}\n\n1\nMERKLEBOOT_KEY\n${key}\n\n")
   endif()
   set(options "")
-  if(NOT is_private)
+  if(NOT can_sign)
     set(options --may-be-unsigned)
   endif()
   merkleboot_slot(slot)
   math(EXPR image "${slot} / 2")
   merkleboot_signed_files(files)
+  set(record ${PROJECT_BINARY_DIR}/merkleboot.json)
+  set(settings ${PROJECT_BINARY_DIR}/merkleboot/record.txt)
+  merkleboot_write_record_settings(${settings} ${record} ${keys})
   add_custom_target(merkleboot_check ALL
-    COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.py ${options} ${keys}
-      ${image} ${files}
+    COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/record.py ${settings}
+    COMMAND ${PYTHON_EXECUTABLE} -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.py ${options}
+      --record ${record} ${keys} ${image} ${files}
+    BYPRODUCTS ${record}
     COMMENT "Checking the signed images"
     VERBATIM
   )

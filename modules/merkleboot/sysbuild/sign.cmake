@@ -27,15 +27,23 @@ function(merkleboot_sign)
   if(NOT (CONFIG_BUILD_OUTPUT_BIN OR CONFIG_BUILD_OUTPUT_HEX))
     message(FATAL_ERROR "merkleboot: signing needs CONFIG_BUILD_OUTPUT_BIN or _HEX.")
   endif()
-  merkleboot_signing_key(key is_private)
+  merkleboot_signing_key(key can_sign sign_with)
   merkleboot_slot(slot)
   set(binary ${PROJECT_BINARY_DIR}/${KERNEL_BIN_NAME})
+  # Every output is made from one input, so that they share a digest and a leaf.
   set(input ${binary})
+  if(CONFIG_BUILD_OUTPUT_HEX)
+    set(input ${PROJECT_BINARY_DIR}/${KERNEL_HEX_NAME})
+  endif()
   set(reserved 0)
+  zephyr_get(classical VAR SYSBUILD_MERKLEBOOT_CLASSICAL_SIGN_WITH)
 
-  if(is_private)
+  if(can_sign)
     merkleboot_find_command()
     set(command "${MERKLEBOOT_COMMAND}" sign --key "${key}" --effort ${CONFIG_MERKLEBOOT_SIGN_EFFORT})
+    if(CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
+      list(APPEND command --stock-mcuboot)
+    endif()
     if(CONFIG_PARTITION_MANAGER_ENABLED)
       # The slots have no size until every image is configured.
       zephyr_get(footer VAR SYSBUILD_MERKLEBOOT_FOOTER)
@@ -46,34 +54,39 @@ function(merkleboot_sign)
         list(APPEND command --max-size ${max_size})
       endif()
     endif()
-    # Every output is made from one input, so that they share a digest and a leaf.
-    if(CONFIG_BUILD_OUTPUT_HEX)
-      set(input ${PROJECT_BINARY_DIR}/${KERNEL_HEX_NAME})
-    endif()
     # Signing follows linking, so another key has to cause a new link.
     merkleboot_public_key(public_key "${key}")
     add_dependencies(${logical_target_for_zephyr_elf} merkleboot_public_key)
   else()
+    if(classical)
+      message(FATAL_ERROR
+        "merkleboot: SB_CONFIG_MERKLEBOOT_CLASSICAL_SIGN_WITH needs a build that can also make our "
+        "signature."
+      )
+    endif()
     # imgtool makes the image, to be signed elsewhere.
     merkleboot_find_imgtool(command)
     list(APPEND command sign)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${key}")
     set(notice "merkleboot: the key is a public key, so the application is NOT SIGNED and will not boot.")
-    message(WARNING "${notice} Sign zephyr.signed.bin or .hex with 'merkleboot sign'.")
+    message(WARNING "${notice} Sign zephyr.signed.bin or .hex with 'merkleboot sign --build'.")
   endif()
 
   # Zephyr gives post-build commands to the shell unquoted, so the key's path goes by file.
   set(folder ${PROJECT_BINARY_DIR}/merkleboot)
   list(JOIN command "\n" words)
-  file(GENERATE OUTPUT ${folder}/sign.txt CONTENT "${binary}\n${input}\n${reserved}\n${words}\n")
+  file(GENERATE OUTPUT ${folder}/sign.txt
+    CONTENT "${binary}\n${input}\n${reserved}\n${sign_with}\n${classical}\n${words}\n"
+  )
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sign.py ${folder}/sign.py COPYONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
   )
   set_property(TARGET ${logical_target_for_zephyr_elf} APPEND PROPERTY
-    LINK_DEPENDS ${public_key} ${folder}/sign.txt
+    LINK_DEPENDS ${public_key} ${folder}/sign.txt ${folder}/sign.py
   )
+  set_property(GLOBAL PROPERTY MERKLEBOOT_IMGTOOL_CALL ${folder}/call.json)
   merkleboot_run_signing_script(${folder}/sign.py ${slot})
-  if(NOT is_private)
+  if(NOT can_sign)
     set_property(GLOBAL APPEND PROPERTY extra_post_build_commands
       COMMAND ${CMAKE_COMMAND} -E echo "${notice}"
     )

@@ -47,6 +47,9 @@ def test_two_options_give_a_merged_hex_and_a_package_that_boot(project):
     assert project.build.has("PARTITION_MANAGER_ENABLED")
     assert merkleboot.key_status(project.key)["used"] == 1
     factory, primary = merged(project), address(project, "MCUBOOT_PRIMARY")
+    record = project.build.output("merkleboot.json")
+    for name in ("merged.hex", "dfu_application.zip"):
+        merkleboot.verify_image((), project.build.folder / name, build=record)
     image = packaged(project)
     forged = image[:-1] + bytes([image[-1] ^ 1])
 
