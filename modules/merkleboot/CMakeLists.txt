@@ -65,6 +65,10 @@ if(CONFIG_MERKLEBOOT)
   endif()
 endif()
 
+if(CONFIG_MERKLEBOOT_CHECK OR CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
+  add_subdirectory(port/check)
+endif()
+
 if(CONFIG_MERKLEBOOT_SIGN)
   include(sysbuild/image.cmake)
 endif()

@@ -15,6 +15,8 @@ import variants
 
 import images
 from lab import firmware
+from merkleboot.schemes.keytypes import KEY_TYPES
+from merkleboot.schemes.publickey import PublicKey
 from support import INSTRUMENT
 from trailers import TRAILERS
 
@@ -34,6 +36,7 @@ IN_PLACE = ("xip", "xip_revert")
 # As in host/sysflash/sysflash.h.
 SECTOR, AREA, AREAS = 0x400, 0x2000, 6
 RECORD = 5 * AREA
+MAX_SIZE = AREA - 2 * SECTOR
 # The images that each key may sign. In the tests, keys are numbered from 1, as in Kconfig.
 BINDINGS = {1: 0b11, 2: 0b01, 3: 0b10, 4: 0b11, 5: 0b11}
 STRANGER = 6
@@ -49,18 +52,25 @@ def _keyhash(number):
     return hashlib.sha256(_key(number).publicKey().serialize()).digest()
 
 
+def public_pem(number):
+    key_type = KEY_TYPES["lms-sha256_m24_h5_w2"]
+    return PublicKey(key_type, _key(number).publicKey().serialize()).to_pem().decode()
+
+
 def pair(key, digest):
     # A copy, since these keys sign more images than they have leaves.
     return (images.KEYHASH, _keyhash(key)), (0x26, deepcopy(_key(key)).sign(digest))
 
 
 @cache
-def signed(version, key, revokes=(), flags=0, address=0, needs=None, hash_tlv=images.SHA256):
+def signed(
+    version, key, revokes=(), flags=0, address=0, needs=None, hash_tlv=images.SHA256, padding=0
+):
     """`needs` is the lowest major version of image 1 that this image runs with."""
     tlvs = [(0x4DB0, b"".join(map(_keyhash, revokes)))] if revokes else []
     tlvs += [(0x40, struct.pack("<B3xB7x", 1, needs))] if needs else []
     protected = b"\x08" + images.join(b"", tlvs)[1:] if tlvs else b""
-    body = bytes([version]) * (100 + 4 * version)
+    body = bytes([version]) * (100 + 4 * version + padding)
     fields = 0x96F3B83D, address, 32, len(protected), len(body), flags, version
     hashed = struct.pack("<IIHHIIB11x", *fields) + body + protected
     digest = images.HASHES[hash_tlv](hashed).digest()
@@ -80,6 +90,11 @@ class Boot:
     @property
     def refusals(self):
         return set(re.findall(r"merkleboot: refused: (.*)", self.log))
+
+    @property
+    def verdicts(self):
+        """The application's."""
+        return re.findall(r"^verdict: (.*)", self.log, re.M)
 
     @property
     def revoked(self):
@@ -119,15 +134,15 @@ class Bootloader:
         end = TRAILERS[trailer] if trailer else b""
         return {area * AREA: (start + image).ljust(AREA - len(end), b"\xff") + end}
 
-    def boot(self, *pieces, onto=b"\xff" * AREA * AREAS, **faults):
-        """`faults` are host/flash.c's and host/main.c's, in lower case."""
+    def boot(self, *pieces, onto=b"\xff" * AREA * AREAS, sent=b"", **faults):
+        """`faults` are host/flash.c's and host/main.c's, in lower case. An upload is `sent`."""
         file = self.program.with_suffix(".flash")
         file.write_bytes(self.flash(*pieces, onto=onto))
         settings = {name.upper(): str(int(value)) for name, value in faults.items()}
         settings["ASAN_OPTIONS"] = "detect_leaks=0"
-        done = subprocess.run([self.program, file], env=settings, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return Boot(done.stdout, file.read_bytes())
+        done = subprocess.run([self.program, file], input=sent, env=settings, capture_output=True)
+        assert done.returncode == 0, (done.stdout + done.stderr).decode()
+        return Boot(done.stdout.decode(), file.read_bytes())
 
     def interruptions(self, *pieces):
         """Yield the flash that a power cut leaves, for each write and erase of this boot."""

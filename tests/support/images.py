@@ -9,6 +9,7 @@ KEYHASH, PUBKEY, SHA256, XMSS, REVOKE = 0x01, 0x02, 0x10, 0x4DA0, 0x4DB0
 SHA384, SHA512 = 0x11, 0x12
 HASHES = {SHA256: hashlib.sha256, SHA384: hashlib.sha384, SHA512: hashlib.sha512}
 MAGIC, UNPROTECTED, PROTECTED = 0x96F3B83D, 0x6907, 0x6908
+APPENDIX = 0x4DB2
 
 
 def sha256(data):
@@ -45,6 +46,12 @@ def hashed_part(body, protected=b"", padding=0, load_address=0, flags=0):
 
 def join(hashed, tlvs):
     return hashed + area(UNPROTECTED, tlvs)
+
+
+def with_appendix(image):
+    """Return the form for stock MCUboot of an image that ends with a KEYHASH and our signature."""
+    hashed, tlvs = split(image)
+    return join(hashed, tlvs[:-2]) + area(APPENDIX, tlvs[-2:])
 
 
 def flip(data, offset, bit=0):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0
-"""`verify --build` on what teams ship. tests/glue/test_gate_agreement.py compares with MCUboot."""
+"""`verify --build` on what teams ship. tests/glue/test_agreement.py compares with MCUboot."""
 
 import json
 import zipfile

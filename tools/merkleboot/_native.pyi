@@ -9,9 +9,11 @@ _Key: TypeAlias = tuple[int, bytes]
 _Signer: TypeAlias = tuple[_Key, bytes]
 # Layer and number.
 _Tree: TypeAlias = tuple[int, int]
-# Its keys, each with a mask of images; a mask of the revoked ones; whether it decrypts; whether it
-# decompresses, and into how many bytes; and the address and size of the RAM that it loads into.
-_Bootloader: TypeAlias = tuple[tuple[tuple[_Key, int], ...], int, bool, bool, int, tuple[int, int]]
+# Its keys, each with a mask of images; a mask of the revoked ones; whether it decrypts,
+# decompresses and is stock; an image's room; and the address and size of its RAM for images.
+_Bootloader: TypeAlias = tuple[
+    tuple[tuple[_Key, int], ...], int, bool, bool, bool, int, tuple[int, int]
+]
 
 OK: int
 UNSIGNED: int

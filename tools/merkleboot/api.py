@@ -174,6 +174,7 @@ def sign_image(
     revoke: Files = (),
     signers: Sequence[tuple[File, str | Sequence[File]]] = (),
     build: File | None = None,
+    stock_mcuboot: bool = False,
     passphrase: Passphrase = None,
 ) -> None:
     """Sign an image, or build one from a raw binary with the words of `imgtool sign`'s options."""
@@ -189,6 +190,7 @@ def sign_image(
         _paths(after),
         passphrase,
         record=None if build is None else build_record.read(Path(build)),
+        stock_mcuboot=bool(stock_mcuboot),
     )
 
 

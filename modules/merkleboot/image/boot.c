@@ -93,6 +93,12 @@ const char *mkb_boot_result_text(mkb_result result)
 		return "not the image that is in RAM";
 	case MKB_ERR_INSTALL:
 		return "would not boot once decompressed";
+	case MKB_ERR_SIZE:
+		return "too large for its slot";
+	case MKB_ERR_ROLLBACK:
+		return "security counter missing or too low";
+	case MKB_ERR_CLASSICAL:
+		return "classical signature missing or invalid";
 	default:
 		return mkb_result_text(result);
 	}

@@ -8,14 +8,20 @@
 #ifndef MKB_IMAGE_BOOT_H_
 #define MKB_IMAGE_BOOT_H_
 
+#include <merkleboot/slot.h>
+
 #include "revocation.h"
 
 /* The image's key may be revoked: the record cannot be read. */
-#define MKB_ERR_RECORD   UINT32_C(14)
+#define MKB_ERR_RECORD    UINT32_C(14)
 /* The image is not for the RAM that it may be loaded into, or that RAM holds another header. */
-#define MKB_ERR_RAM_COPY UINT32_C(15)
+#define MKB_ERR_RAM_COPY  UINT32_C(15)
 /* Decompressing the image would not leave one that boots. */
-#define MKB_ERR_INSTALL  UINT32_C(16)
+#define MKB_ERR_INSTALL   UINT32_C(16)
+/* The image's security counter is missing, or lower than the device's. */
+#define MKB_ERR_ROLLBACK  UINT32_C(19)
+/* MCUboot finds no good RSA, ECDSA or Ed25519 signature. */
+#define MKB_ERR_CLASSICAL UINT32_C(20)
 
 #define MKB_PRIMARY   0U
 #define MKB_SECONDARY 1U

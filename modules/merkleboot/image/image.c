@@ -13,10 +13,9 @@
 #define IS_MEMORY(slot) ((slot)->read == mkb_read_memory)
 #endif
 
-/* Parses the header from the very bytes that it hashes, so the digest vouches for the fields. */
-MKB_OWN_FRAME static mkb_result hash_image(const struct mkb_source *slot,
-					   struct mkb_image_header *header,
-					   uint8_t digest[MKB_SHA256_SIZE])
+MKB_OWN_FRAME mkb_result mkb_image_digest(const struct mkb_source *slot,
+					  struct mkb_image_header *header,
+					  uint8_t digest[MKB_SHA256_SIZE])
 {
 	uint32_t aligned[READ_SIZE / 4];
 	uint8_t *buffer = (uint8_t *)aligned;
@@ -70,7 +69,7 @@ mkb_result mkb_image_verify(const struct mkb_source *slot, const struct mkb_key 
 
 	/* A good image's digest survives a reset here, and a glitch could leave it in place. */
 	mkb_wipe(message, MKB_SHA256_SIZE);
-	hashed = hash_image(slot, &parsed, message);
+	hashed = mkb_image_digest(slot, &parsed, message);
 	if (!mkb_is_ok(hashed)) {
 		return mkb_error(hashed);
 	}

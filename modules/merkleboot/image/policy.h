@@ -71,6 +71,11 @@ MKB_MUST_CHECK mkb_result mkb_policy_verify(const struct mkb_source *slot,
 					    const struct mkb_key_table *table,
 					    struct mkb_key_claims *claims);
 
+/* SHA-256 of an image. The header is parsed from the very bytes that the digest vouches for. */
+MKB_MUST_CHECK mkb_result mkb_image_digest(const struct mkb_source *slot,
+					   struct mkb_image_header *header,
+					   uint8_t digest[MKB_SHA256_SIZE]);
+
 /* What an image would claim if its digest and signature were good. Zeros if it breaks a rule. */
 struct mkb_key_claims mkb_policy_unverified_claims(const struct mkb_source *slot,
 						   const struct mkb_image_header *header,

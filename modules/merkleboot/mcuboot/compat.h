@@ -32,6 +32,15 @@
 #define MKB_EXTRA_OFFSET 0
 #endif
 
+/* MCUboot's limit on an image's size, in terms of those parameters. No public header has it. */
+#if MKB_MCUBOOT_MINOR == 1
+uint32_t bootutil_max_image_size(const struct flash_area *fap);
+#define MKB_MAX_IMAGE_SIZE bootutil_max_image_size(fap)
+#else
+uint32_t bootutil_max_image_size(struct boot_loader_state *state, const struct flash_area *fap);
+#define MKB_MAX_IMAGE_SIZE bootutil_max_image_size(state, fap)
+#endif
+
 /* Where the image starts in its slot, in terms of those parameters. */
 #ifdef MCUBOOT_SWAP_USING_OFFSET
 #define MKB_IMAGE_OFFSET (boot_get_state_secondary_offset(state, fap) + MKB_EXTRA_OFFSET)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Writes the bootloader's keys as C, and logs them: key_table.py SETTINGS HEADER
+"""Writes the bootloader's keys as C, and logs them: key_table.py SETTINGS HEADER [WHOSE]
 
-SETTINGS, from mcuboot.cmake, has a value a line: the merkleboot command, the schemes that are
+SETTINGS, from key_table.cmake, has a value a line: the merkleboot command, the schemes that are
 built, the number of images, and then for each key its option, its path and its images.
 sysbuild/check.py reads it too.
 """
@@ -37,10 +37,11 @@ def parse_images(option: str, text: str, count: int) -> int:
 
 
 def main() -> None:
-    settings, header = map(Path, sys.argv[1:])
+    settings, header = map(Path, sys.argv[1:3])
+    holder = " ".join(sys.argv[3:]) or "MCUboot"
     command, schemes, count, *keys = settings.read_text(encoding="utf-8").splitlines()
     options: dict[str, str] = {}
-    arrays, entries, masks = [], [], []
+    arrays, entries, masks, names = [], [], [], []
     for place, (option, path, images) in enumerate(zip(*[iter(keys)] * 3, strict=True)):
         key = read_key(command, path)
         scheme, data = key["scheme"], initialiser(bytes.fromhex(key["raw"]))
@@ -52,7 +53,8 @@ def main() -> None:
         arrays.append(f"static const uint8_t mkb_key_{place}[] = {data};")
         entries.append(f"\t{{&mkb_{scheme}, mkb_key_{place}, sizeof(mkb_key_{place})}},")
         masks.append(parse_images(option, images, int(count)))
-        print(f"merkleboot: key {place + 1}: MCUboot trusts {key['type']}, hash {key['keyhash']}")
+        names.append(f"{key['type']}, hash {key['keyhash']}")
+        print(f"merkleboot: key {place + 1}: {holder} trusts {names[-1]}")
     for image in range(int(count)):
         if not any(mask >> image & 1 for mask in masks):
             fail(f"no key may sign image {image}")
@@ -61,6 +63,7 @@ def main() -> None:
         *arrays,
         *("static const struct mkb_key mkb_keys[] = {", *entries, "};"),
         f"static const uint32_t mkb_key_images[] = {{{', '.join(map(hex, masks))}}};",
+        f"#define MKB_KEY_NAMES {', '.join(map(json.dumps, names))}",
     ]
     text = "".join(f"{line}\n" for line in lines)
     if not header.exists() or header.read_text() != text:

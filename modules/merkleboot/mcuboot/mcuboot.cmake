@@ -2,7 +2,7 @@
 
 # Adds our check to MCUboot's build.
 
-include(${CMAKE_CURRENT_LIST_DIR}/../sysbuild/key.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/key_table.cmake)
 
 merkleboot_mcuboot_minor(mcuboot_minor "${ZEPHYR_MCUBOOT_MODULE_DIR}")
 include(${CMAKE_CURRENT_LIST_DIR}/refusals.cmake)
@@ -11,33 +11,11 @@ if(CONFIG_BOOT_IMG_HASH_ALG_SHA384 OR CONFIG_BOOT_IMG_HASH_ALG_SHA512)
   include(${CMAKE_CURRENT_LIST_DIR}/sha512/sha512.cmake)
 endif()
 
-merkleboot_find_command()
-list(JOIN schemes " " settings)
-set(settings "${MERKLEBOOT_COMMAND}\n${settings}\n${CONFIG_UPDATEABLE_IMAGE_NUMBER}\n")
-set(key_count 0)
-foreach(option ${MERKLEBOOT_KEY_OPTIONS})
-  merkleboot_image_setting(path ${option}_FILE ${option}_FILE)
-  merkleboot_image_setting(images ${option}_IMAGES ${option}_IMAGES)
-  if(NOT path STREQUAL "")
-    string(APPEND settings "${option}\n${path}\n${images}\n")
-    math(EXPR key_count "${key_count} + 1")
-  endif()
-endforeach()
-
-# The table is made in every build, because a key file's date says nothing of which key it holds.
-set(generated ${PROJECT_BINARY_DIR}/merkleboot)
-file(WRITE ${generated}/keys.txt "${settings}")
-add_custom_target(merkleboot_key_table
-  COMMAND ${PYTHON_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/key_table.py ${generated}/keys.txt
-    ${generated}/mkb_key_table.h
-  BYPRODUCTS ${generated}/mkb_key_table.h
-  COMMENT "Reading the merkleboot public keys"
-  VERBATIM
-)
-add_dependencies(merkleboot merkleboot_key_table)
+merkleboot_write_key_settings(keys "${schemes}" ${CONFIG_UPDATEABLE_IMAGE_NUMBER})
+merkleboot_add_key_table(merkleboot ${keys})
+merkleboot_count_keys(key_count image_count ${keys})
 
 zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/validate.c)
-zephyr_library_include_directories(${generated})
 zephyr_library_compile_definitions(MKB_MCUBOOT_MINOR=${mcuboot_minor})
 zephyr_library_link_libraries(MCUBOOT_BOOTUTIL)
 set(wrapped bootutil_img_validate)

@@ -11,6 +11,7 @@
 #include <zephyr/sys/util.h>
 
 #include "glue.h"
+#include "trailer.h"
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
 
@@ -39,7 +40,6 @@ static bool is_in_scratch(int image)
 static void describe(struct mkb_slot_id id, struct mkb_slot *slot)
 {
 	const struct flash_area *area = open_slot(id.image, id.slot);
-	struct boot_swap_state state;
 
 	if (area == NULL) {
 		return;
@@ -47,16 +47,7 @@ static void describe(struct mkb_slot_id id, struct mkb_slot *slot)
 	slot->source = (struct mkb_source){mkb_read_area, area, 0, flash_area_get_size(area)};
 	slot->address = flash_area_get_off(area);
 	slot->status_in_scratch = is_in_scratch(id.image);
-	if (boot_read_swap_state(area, &state) == 0) {
-		slot->trailer = (struct mkb_trailer){
-			.magic = state.magic == BOOT_MAGIC_GOOD    ? MKB_MAGIC_GOOD
-				 : state.magic == BOOT_MAGIC_UNSET ? MKB_MAGIC_UNSET
-								   : MKB_MAGIC_BAD,
-			.image_ok = state.image_ok == BOOT_FLAG_SET,
-			.copy_done = state.copy_done == BOOT_FLAG_SET,
-			.has_swap_type = state.swap_type != BOOT_SWAP_TYPE_NONE,
-		};
-	}
+	slot->trailer = mkb_read_trailer(area);
 }
 
 /*

@@ -9,6 +9,7 @@
 #include <bootutil/bootutil_public.h>
 #include <zephyr/sys/util.h>
 
+#include "../image/blame.h"
 #include "../image/compressed.h"
 #include "../image/ram.h"
 #include "glue.h"
@@ -21,6 +22,10 @@
 
 BUILD_ASSERT(IMAGE_HASH_SIZE == MKB_DIGEST_SIZE(MKB_IMAGE_HASH),
 	     "merkleboot: this MCUboot ignores the image hash that Kconfig has chosen");
+#endif
+
+#ifdef MCUBOOT_HW_ROLLBACK_PROT
+#include <bootutil/security_cnt.h>
 #endif
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
@@ -128,6 +133,41 @@ static void refuse(const struct flash_area *fap, mkb_result result)
 #endif
 }
 
+#if defined(MCUBOOT_UUID_VID) || defined(MCUBOOT_UUID_CID)
+#define OTHER_CAUSES ", or wrong UUID"
+#elif defined(CONFIG_BOOT_DECOMPRESSION)
+#define OTHER_CAUSES ", or decompression failed"
+#else
+#define OTHER_CAUSES ""
+#endif
+
+/* Only a refusal comes here, so a good boot pays nothing for it. */
+MKB_OWN_FRAME static void log_mcuboots_reason(const struct image_header *hdr,
+					      const struct flash_area *fap, uint32_t offset,
+					      uint32_t max_size)
+{
+	const struct mkb_source slot = {mkb_read_area, fap, offset,
+					flash_area_get_size(fap) - offset};
+	const uint32_t *counter = NULL;
+	mkb_result reason;
+
+#ifdef MCUBOOT_HW_ROLLBACK_PROT
+	/* MCUboot accepts no image if it cannot read the counter. */
+	uint32_t value = UINT32_MAX;
+	fih_int encoded;
+	FIH_DECLARE(fih_rc, FIH_FAILURE);
+
+	FIH_CALL(boot_nv_security_counter_get, fih_rc, slot_of(fap).image, &encoded);
+	if (FIH_EQ(fih_rc, FIH_SUCCESS)) {
+		value = (uint32_t)fih_int_decode(encoded);
+	}
+	counter = &value;
+#endif
+	reason = mkb_blame(&slot, (const uint8_t *)hdr, max_size, counter);
+	BOOT_LOG_ERR("merkleboot: refused: %s%s", mkb_boot_result_text(reason),
+		     reason == MKB_ERR_CLASSICAL ? OTHER_CAUSES : "");
+}
+
 fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *hdr,
 				     const struct flash_area *fap, uint8_t *tmp_buf,
 				     uint32_t tmp_buf_sz, uint8_t *seed, int seed_len,
@@ -188,7 +228,7 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 	if (FIH_NOT_EQ(result, MKB_OK)) {
 		refuse(fap, result);
 	} else if (FIH_NOT_EQ(theirs, FIH_SUCCESS)) {
-		BOOT_LOG_ERR("merkleboot: refused: classical signature, size or security counter");
+		log_mcuboots_reason(hdr, fap, MKB_IMAGE_OFFSET, MKB_MAX_IMAGE_SIZE);
 	} else if (FIH_EQ(result, MKB_OK)) {
 		mkb_boot_accept(&mkb_bootloader, slot_of(fap), claims);
 		/* By arithmetic, so that skipping a branch is not enough. */

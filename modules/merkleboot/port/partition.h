@@ -17,9 +17,13 @@
 #ifdef DT_PARTITION_ID
 #define MKB_IS_PARTITION(node) DT_PARTITION_EXISTS(node)
 #define MKB_NODE_ID(node)      DT_PARTITION_ID(node)
+#define MKB_LABEL_EXISTS       PARTITION_EXISTS
+#define MKB_LABEL_ID           PARTITION_ID
 #else
 #define MKB_IS_PARTITION(node) DT_NODE_HAS_COMPAT(DT_PARENT(node), fixed_partitions)
 #define MKB_NODE_ID(node)      DT_FIXED_PARTITION_ID(node)
+#define MKB_LABEL_EXISTS       FIXED_PARTITION_EXISTS
+#define MKB_LABEL_ID           FIXED_PARTITION_ID
 #endif
 
 #if defined(USE_PARTITION_MANAGER) && USE_PARTITION_MANAGER

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 
 include(${CMAKE_CURRENT_LIST_DIR}/../compat.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/application.cmake)
 
 # Sysbuild calls this once it knows every image, before it configures any.
 function(merkleboot_pre_cmake)
@@ -19,6 +20,7 @@ function(merkleboot_pre_cmake)
   merkleboot_refuse_unchecked_images()
   include(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/key.cmake)
   merkleboot_find_command()
+  merkleboot_share_outside_signers()
 
   # Not through Kconfig, which would silently overrule a different key in an image's own settings.
   set(number 0)
@@ -45,9 +47,11 @@ function(merkleboot_pre_cmake)
   endforeach()
 
   cmake_parse_arguments(arg "" "" IMAGES ${ARGN})
-  merkleboot_drop_default_signature(${arg_IMAGES})
-  merkleboot_admit_our_tlvs()
-  set_config_bool(mcuboot CONFIG_MERKLEBOOT y)
+  if(NOT SB_CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
+    merkleboot_drop_default_signature(${arg_IMAGES})
+    merkleboot_admit_our_tlvs()
+    set_config_bool(mcuboot CONFIG_MERKLEBOOT y)
+  endif()
   set_config_bool(${DEFAULT_IMAGE} CONFIG_MERKLEBOOT_SIGN y)
 
   # Only an image's own Kconfig says whether it is for MCUboot.
@@ -55,8 +59,11 @@ function(merkleboot_pre_cmake)
   list(REMOVE_ITEM arg_IMAGES mcuboot)
   foreach(image ${arg_IMAGES})
     set_config_bool(${image} CONFIG_MERKLEBOOT_SYSBUILD y)
+    set_config_bool(${image} CONFIG_MERKLEBOOT_STOCK_MCUBOOT "${SB_CONFIG_MERKLEBOOT_STOCK_MCUBOOT}")
     if(NOT image IN_LIST before_mcuboot)
       sysbuild_add_dependencies(CONFIGURE ${image} mcuboot)
+      # The image's record has the classical keys that MCUboot's build generates.
+      add_dependencies(${image} mcuboot)
     endif()
   endforeach()
 endfunction()
@@ -68,13 +75,19 @@ function(merkleboot_post_image_cmake)
     return()
   endif()
 
+  merkleboot_share_mcuboot_settings()
+  merkleboot_describe_mcuboot()
+  if(SB_CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
+    merkleboot_list_keys_for_stock_mcuboot()
+    return()
+  endif()
+
   sysbuild_get(enforced IMAGE mcuboot VAR CONFIG_MERKLEBOOT KCONFIG)
   if(NOT enforced)
     message(FATAL_ERROR
       "merkleboot: MCUboot came out without CONFIG_MERKLEBOOT, and would boot unsigned images."
     )
   endif()
-  merkleboot_share_mcuboot_settings()
   ExternalProject_Get_Property(mcuboot BINARY_DIR)
   set(SYSBUILD_MERKLEBOOT_TRUSTED_KEYS ${BINARY_DIR}/zephyr/merkleboot/keys.txt CACHE INTERNAL "")
 endfunction()

@@ -19,6 +19,8 @@
 /* The wrapped keys of encrypted images. */
 #define MKB_TLV_FIRST_WRAPPED_KEY 0x0030U
 #define MKB_TLV_LAST_WRAPPED_KEY  0x0034U
+/* Protected. */
+#define MKB_TLV_SECURITY_COUNTER  0x0050U
 /* Protected, in a compressed image: the body's size, the digest and the classical signature. */
 #define MKB_TLV_DECOMP_SIZE       0x0070U
 #define MKB_TLV_DECOMP_SHA        0x0071U

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* One boot from the flash in the file argv[1]. With RECOVERY set, it goes to serial recovery. */
+/*
+ * One boot from the flash in the file argv[1]. With RECOVERY set, it goes to serial recovery.
+ * With FORESEE or UPLOAD, the application runs in its place.
+ */
 
 #include <boot_serial/boot_serial.h>
 #include <bootutil/bootutil.h>
@@ -15,6 +18,7 @@
 #include <sysflash/sysflash.h>
 #include <unistd.h>
 
+#include "application.h"
 #include "flash.h"
 
 void log_line(const char *format, ...)
@@ -50,6 +54,14 @@ int main(int argc, char **argv)
 	signal(SIGVTALRM, report_halt);
 	setitimer(ITIMER_VIRTUAL, &cpu_limit, NULL);
 
+	if (setting("FORESEE")) {
+		foresee((int)setting("FORESEE"));
+		return 0;
+	}
+	if (setting("UPLOAD")) {
+		upload((size_t)setting("UPLOAD"));
+		return 0;
+	}
 	if (setting("RECOVERY")) {
 		boot_serial_start(NULL);
 		return 0;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* MCUboot's own check with no classical key: the image's hash, which here is its first TLV. */
+/* MCUboot's own check with no classical key: the size, and the hash in the first TLV. */
 
 #include <assert.h>
 #include <bootutil/bootutil.h>
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sysflash/sysflash.h>
 
 #include "flash.h"
 
@@ -18,6 +19,15 @@ uint32_t boot_get_state_secondary_offset(struct boot_loader_state *state,
 	return state != NULL && state->secondary == fap ? state->secondary_offset : 0;
 }
 #endif
+
+#if MKB_MCUBOOT_MINOR == 1
+uint32_t bootutil_max_image_size(const struct flash_area *fap)
+#else
+uint32_t bootutil_max_image_size(struct boot_loader_state *state, const struct flash_area *fap)
+#endif
+{
+	return MAX_IMAGE_SIZE;
+}
 
 fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
 			      const struct flash_area *fap, uint8_t *tmp_buf, uint32_t tmp_buf_sz,
@@ -45,11 +55,14 @@ fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
 		exit(0);
 	}
 #endif
-	if (size >= fap->fa_size) {
+	if (size >= MAX_IMAGE_SIZE) {
 		return FIH_FAILURE;
 	}
 	bootutil_sha_init(&sha);
 	bootutil_sha_update(&sha, image, size);
 	bootutil_sha_finish(&sha, out_hash);
+	if (size + mkb_get_le16(image + size + 2) > MAX_IMAGE_SIZE) {
+		return FIH_FAILURE;
+	}
 	return memcmp(image + size + 8, out_hash, MKB_SHA256_SIZE) == 0 ? FIH_SUCCESS : FIH_FAILURE;
 }

@@ -17,7 +17,6 @@
 #define PRIMARY(image)   FLASH_AREA_IMAGE_PRIMARY(image)
 #define SECONDARY(image) FLASH_AREA_IMAGE_SECONDARY(image)
 #define SCRATCH          FLASH_AREA_IMAGE_SCRATCH
-#define IMAGE_ROOM       (AREA_SIZE - 2 * SECTOR_SIZE)
 #define UPGRADE_OFFSET   (IS_ENABLED(CONFIG_BOOT_SWAP_USING_OFFSET) ? SECTOR_SIZE : 0)
 #define CHOOSES_SLOT     (IS_ENABLED(CONFIG_BOOT_DIRECT_XIP) || IS_ENABLED(CONFIG_BOOT_RAM_LOAD))
 
@@ -140,7 +139,7 @@ static void start_swap(int image, uint8_t type)
 static void finish_swap(int image, uint8_t type)
 {
 	uint8_t *primary = flash + PRIMARY(image) * AREA_SIZE, *secondary = primary + AREA_SIZE;
-	uint8_t old[IMAGE_ROOM];
+	uint8_t old[MAX_IMAGE_SIZE];
 
 	erase_trailer(SCRATCH);
 	erase_trailer(SECONDARY(image));

@@ -78,6 +78,11 @@ for command in (*keys.COMMANDS, *device.COMMANDS):
     metavar="KEY",
     help="Have the bootloader stop trusting this key. May be repeated.",
 )
+@click.option(
+    "--stock-mcuboot",
+    is_flag=True,
+    help="Put our signature after the TLV area, for an application on unmodified MCUboot to check.",
+)
 @after_option(help="Refuse unless the key is past this released image. May be repeated.")
 @click.argument("infile", type=PATH)
 @click.argument("outfile", type=PATH)
@@ -88,6 +93,7 @@ def sign(
     effort: int,
     max_size: int | None,
     revoke: tuple[str, ...],
+    stock_mcuboot: bool,
     after: tuple[Path, ...],
     infile: Path,
     outfile: Path,
@@ -108,6 +114,7 @@ def sign(
         after=after,
         revoke=revoke,
         signers=signers,
+        stock_mcuboot=stock_mcuboot,
         passphrase=ask_any_passphrase,
     )
 

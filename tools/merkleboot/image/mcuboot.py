@@ -11,13 +11,16 @@ from typing import NamedTuple
 
 from .. import _native
 from ..errors import InvalidSignatureError, MerklebootError
+from ..schemes.keytypes import SCHEMES
 from ..schemes.publickey import PublicKey
 from . import firmware
 
 MAGIC = struct.pack("<I", 0x96F3B83D)
 BIG_ENDIAN_MAGIC = MAGIC[::-1]
 HEADER = struct.Struct("<4xIHHIIBBHI")
-TLV_PREFIX_SIZE = 4
+TLV_PREFIX = struct.Struct("<HH")
+TLV_PREFIX_SIZE = TLV_PREFIX.size
+APPENDIX_MAGIC = 0x4DB2
 MAX_TLV_AREA_SIZE = 0xFFFF
 
 TLV_KEYHASH = 0x01
@@ -27,6 +30,7 @@ TLV_SHA256 = 0x10
 DIGEST_TLVS = {TLV_SHA256: "sha256", 0x11: "sha384", 0x12: "sha512"}
 DIGEST_SIZES = tuple(hashlib.new(name).digest_size for name in DIGEST_TLVS.values())
 TLVS_CLASSICAL = range(0x20, 0x25)
+TLVS_OURS = {scheme.tlv for scheme in SCHEMES}
 TLV_PURE = 0x25
 TLVS_WRAPPED_KEY = range(0x30, 0x35)
 TLV_SECURITY_COUNTER = 0x50
@@ -75,6 +79,8 @@ class Image:
     digest: bytes
     # Whether `digest` is only what an encrypted image says of itself.
     is_taken_on_trust: bool = False
+    # In an image for stock MCUboot, the first of `tlvs` that lies after the TLV area.
+    appendix_start: int | None = None
 
     @classmethod
     def parse(cls, data: bytes, name: Path) -> "Image":
@@ -85,19 +91,25 @@ class Image:
         try:
             protected_tlvs = _native.list_tlvs(data, True)
             tlvs = _native.list_tlvs(data, False)
+            header = Header(*HEADER.unpack_from(data))
+            hashed, tail = data[: header.hashed_size], data[header.hashed_size + area_size(tlvs) :]
+            appendix = _read_appendix(tail, tlvs)
         except ValueError as error:
             raise MerklebootError(f"{name}: truncated or malformed image: {error}") from error
-        header = Header(*HEADER.unpack_from(data))
-        hashed, tail = data[: header.hashed_size], data[header.hashed_size + area_size(tlvs) :]
         digest = hashlib.new(DIGEST_TLVS[_digest_tlv(tlvs)], hashed).digest()
-        return cls(name, header, hashed, protected_tlvs, tlvs, tail, digest)
+        image = cls(name, header, hashed, protected_tlvs, tlvs, tail, digest)
+        if not appendix:
+            return image
+        return dataclasses.replace(
+            image, tlvs=tlvs + appendix, tail=tail[area_size(appendix) :], appendix_start=len(tlvs)
+        )
 
     @classmethod
     def at_start_of(cls, content: firmware.Firmware) -> "Image":
         """Parse the image alone, without `tail`: HEX may have other data far beyond it."""
         start, size = content.data(HEADER.size), len(MAGIC)
         if start.startswith(MAGIC) and len(start) == HEADER.size:
-            size = Header(*HEADER.unpack(start)).hashed_size + MAX_TLV_AREA_SIZE
+            size = Header(*HEADER.unpack(start)).hashed_size + MAX_TLV_AREA_SIZE + TLV_PREFIX_SIZE
         return dataclasses.replace(cls.parse(content.data(size), content.name), tail=b"")
 
     @classmethod
@@ -106,7 +118,11 @@ class Image:
 
     @property
     def size(self) -> int:
-        return len(self.hashed) + area_size(self.tlvs)
+        return len(self.hashed) + area_size(self.tlvs) + TLV_PREFIX_SIZE * bool(self.appendix)
+
+    @property
+    def appendix(self) -> list[Tlv]:
+        return [] if self.appendix_start is None else self.tlvs[self.appendix_start :]
 
     @property
     def version(self) -> str:
@@ -166,6 +182,11 @@ class Image:
 
     def to_bytes(self) -> bytes:
         """Return the image up to the end of its TLVs."""
+        appendix = _area(APPENDIX_MAGIC, self.appendix) if self.appendix else b""
+        return self.hashed + area(self.tlvs[: self.appendix_start]) + appendix
+
+    def joined(self) -> bytes:
+        """Likewise, with any appendix in the TLV area, which is where the boot policy looks."""
         return self.hashed + area(self.tlvs)
 
     def rebuilt(self, protected_tlvs: list[Tlv]) -> "Image":
@@ -201,11 +222,11 @@ class Image:
                 f"{self.name}: the body is encrypted, so its digest cannot be checked;"
                 " 'sign --encrypt --clear' makes a twin with the same signature, to verify"
             )
-        self._is_authentic(_native.authenticate(self.to_bytes(), self.digest))
+        self._is_authentic(_native.authenticate(self.joined(), self.digest))
 
     def is_signed_by(self, key: PublicKey) -> bool:
         """Apply the bootloader's policy to an image that has passed check()."""
-        return self._is_authentic(_native.authenticate(self.to_bytes(), self.digest, key.handle))
+        return self._is_authentic(_native.authenticate(self.joined(), self.digest, key.handle))
 
     def _is_authentic(self, result: int) -> bool:
         if result not in (_native.OK, _native.UNSIGNED):
@@ -218,9 +239,27 @@ def _digest_tlv(tlvs: Iterable[Tlv]) -> int:
     return min((kind for kind, _ in tlvs if kind in DIGEST_TLVS), default=TLV_SHA256)
 
 
+def _read_appendix(tail: bytes, before: list[Tlv]) -> list[Tlv]:
+    if not tail.startswith(APPENDIX_MAGIC.to_bytes(2, "little")):
+        return []
+    # The C core reads it as the TLV area of an image that has nothing else.
+    header = MAGIC + HEADER.pack(0, 32, 0, 0, 0, 0, 0, 0, 0)[len(MAGIC) :] + bytes(4)
+    tlvs = _native.list_tlvs(header + area([])[:2] + tail[2:MAX_TLV_AREA_SIZE], False)
+    kinds = {kind for kind, _ in tlvs} - {TLV_KEYHASH}
+    if not kinds or kinds - TLVS_OURS or any(kind in TLVS_OURS for kind, _ in before):
+        raise ValueError("an appendix must hold every hash-based signature, and nothing else")
+    if area_size(before + tlvs) > MAX_TLV_AREA_SIZE:
+        raise ValueError(f"its TLVs pass the limit of {MAX_TLV_AREA_SIZE} bytes")
+    return tlvs
+
+
 def area(tlvs: list[Tlv], is_protected: bool = False) -> bytes:
-    start = struct.pack("<HH", 0x6908 if is_protected else 0x6907, area_size(tlvs))
-    return start + b"".join(struct.pack("<HH", kind, len(value)) + value for kind, value in tlvs)
+    return _area(0x6908 if is_protected else 0x6907, tlvs)
+
+
+def _area(magic: int, tlvs: list[Tlv]) -> bytes:
+    start = TLV_PREFIX.pack(magic, area_size(tlvs))
+    return start + b"".join(TLV_PREFIX.pack(kind, len(value)) + value for kind, value in tlvs)
 
 
 def area_size(tlvs: Iterable[Tlv]) -> int:

@@ -6,6 +6,7 @@
 
 #include "image/compressed.h"
 #include "image/ram.h"
+#include "image/slot.h"
 
 /* A key's images are the bits of a uint32_t. */
 #define MAX_IMAGES 32
@@ -41,6 +42,23 @@ static bool get_keys(struct mkb_key keys[MKB_MAX_KEYS], uint32_t images[MKB_MAX_
 	return ok;
 }
 
+/* As the application does for stock MCUboot. */
+static mkb_result verify_appendix(const struct mkb_bootloader *boot, struct mkb_slot_id id,
+				  const struct mkb_source *slot, const uint8_t *raw_header,
+				  uint8_t *message, struct mkb_key_claims *claims)
+{
+	struct mkb_image_header header;
+	struct mkb_joined_image joined;
+	mkb_result result = mkb_image_parse_header(&header, raw_header, slot->size);
+
+	if (result == MKB_OK) {
+		result = mkb_appendix_join(&joined, slot, &header);
+	}
+	return result == MKB_OK
+		       ? mkb_boot_verify(boot, id, &joined.source, raw_header, message, claims)
+		       : result;
+}
+
 static PyObject *boot_verify(PyObject *self, PyObject *args)
 {
 	uint8_t message[MKB_MESSAGE_SIZE(MKB_IMAGE_SHA512)], revoked;
@@ -55,12 +73,12 @@ static PyObject *boot_verify(PyObject *self, PyObject *args)
 	struct mkb_slot_id id;
 	struct bytes digest;
 	PyObject *table;
-	int decrypts, decompresses;
+	int decrypts, decompresses, is_stock;
 	mkb_result result;
 
-	if (!PyArg_ParseTuple(args, "(O!bppI(II))(bb)y#y#", &PyTuple_Type, &table, &revoked,
-			      &decrypts, &decompresses, &room, &ram.offset, &ram.size, &id.image,
-			      &id.slot, BYTES(memory.image), BYTES(digest)) ||
+	if (!PyArg_ParseTuple(args, "(O!bpppI(II))(bb)y#y#", &PyTuple_Type, &table, &revoked,
+			      &decrypts, &decompresses, &is_stock, &room, &ram.offset, &ram.size,
+			      &id.image, &id.slot, BYTES(memory.image), BYTES(digest)) ||
 	    !get_keys(keys, images, table) || !get_source(&slot, memory.image) ||
 	    !find_hash(&boot.hash, digest) ||
 	    !require(id.image < MAX_IMAGES && id.slot < MKB_SLOTS, "no such slot") ||
@@ -74,7 +92,9 @@ static PyObject *boot_verify(PyObject *self, PyObject *args)
 	memory.address = mkb_get_le32(memory.image.data + 4);
 	mkb_copy(message, digest.data, (size_t)digest.size);
 
-	if (ram.size != 0) {
+	if (is_stock) {
+		result = verify_appendix(&boot, id, &slot, memory.image.data, message, &claims);
+	} else if (ram.size != 0) {
 		result = mkb_ram_verify(&boot, id, &ram, memory.image.data, message, &claims);
 	} else if (decompresses && mkb_is_compressed_upgrade(id, memory.image.data)) {
 		result = mkb_compressed_verify(&boot, id, &slot, memory.image.data, message, room,

@@ -6,6 +6,7 @@
 
 #include "dispatch.h"
 #include "image/compressed.h"
+#include "image/slot.h"
 
 bool get_source(struct mkb_source *source, struct bytes bytes)
 {
@@ -54,7 +55,7 @@ static PyObject *result_text(PyObject *self, PyObject *args)
 	if (!PyArg_ParseTuple(args, "I", &result)) {
 		return NULL;
 	}
-	return PyUnicode_FromString(mkb_boot_result_text(result));
+	return PyUnicode_FromString(mkb_slot_result_text(result));
 }
 
 static PyObject *verify(PyObject *self, PyObject *args)

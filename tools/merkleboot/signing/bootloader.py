@@ -105,7 +105,8 @@ class Bootloader:
         if image.hash_name != record.hash_name:
             digest = hashlib.new(record.hash_name, image.hashed).digest()
         table = tuple((key.public.handle, sum(1 << n for n in key.images)) for key in record.keys)
-        settings = self.decrypts, record.decompresses, self.room(image), record.ram or (0, 0)
+        modes = self.decrypts, record.decompresses, record.stock_mcuboot
+        settings = *modes, self.room(image), record.ram or (0, 0)
         result, signer, revokes = _native.boot_verify(
             (table, record.mask_of(self.revoked), *settings),
             (self.number, self.slot),
@@ -128,6 +129,8 @@ class Bootloader:
                 return ": it is compressed, and the bootloader decompresses nothing there"
             if image.header.flags & FLAG_NON_BOOTABLE:
                 return ": it is marked non-bootable"
+        if image.appendix and not self.record.stock_mcuboot:
+            return ": it is signed for stock MCUboot"
         if result == _native.REVOCATION:
             return ": a key revokes only keys before it, whose images are all its own"
         if result == _native.RAM_COPY:
@@ -147,7 +150,8 @@ class Bootloader:
                 if kind == TLV_KEYHASH:
                     named = next((k for k in trusted if k.hash_in(form).startswith(value)), None)
                 elif named and kind == named.signature_tlv:
-                    named, last = None, (named, value)
+                    last = named, value
+                    named = None
             if last is None:
                 kind_name = trusted[0].kind
                 raise _refusal(image, f"not signed by the bootloader's classical {kind_name} key")
@@ -169,7 +173,8 @@ class Bootloader:
             if not others >> place & 1 or self.number not in images or not size:
                 continue
             size += TLV_PREFIX_SIZE + COUNTER_SIZE * public.type.scheme.has_counter
-            needed = bare + TLV_PREFIX_SIZE + HASH_SIZE + size * (1 + image.is_compressed)
+            needed = bare + TLV_PREFIX_SIZE * (1 + record.stock_mcuboot) + HASH_SIZE
+            needed += size * (1 + image.is_compressed)
             how = ""
             if needed <= room and record.revocation and signers % (1 << place):
                 needed, how = needed + revocation, " with a revocation"

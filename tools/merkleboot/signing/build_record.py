@@ -68,6 +68,8 @@ class BuildRecord:
     decompresses: bool
     revocation: bool
     security_counter: bool
+    # The application checks our signature, in an appendix.
+    stock_mcuboot: bool
     ram: Region | None
     bootloader: Region | None
     slots: list[SlotRegion]
@@ -197,6 +199,7 @@ def _parse(fields: Mapping[str, Any], path: Path) -> BuildRecord:
         decompresses=_field(fields, "decompresses", bool, compresses),
         revocation=_field(fields, "revocation", bool, True),
         security_counter=_field(fields, "security_counter", bool, False),
+        stock_mcuboot=_field(fields, "stock_mcuboot", bool, False),
         ram=_region(ram) if ram else None,
         bootloader=_region(bootloader) if bootloader else None,
         slots=[

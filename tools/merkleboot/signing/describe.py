@@ -7,13 +7,14 @@ from typing import TypedDict
 from imgtool.image import TLV_VALUES
 
 from ..image import signatures
-from ..image.mcuboot import TLV_COMPRESSED_SIGNATURE, TLV_REVOKE, Image
+from ..image.mcuboot import APPENDIX_MAGIC, TLV_COMPRESSED_SIGNATURE, TLV_REVOKE, Image, area
 from ..schemes.keytypes import SCHEMES
 
 TLV_NAMES = {
     **{number: name for name, number in TLV_VALUES.items()},
     **{scheme.tlv: scheme.tlv_name for scheme in SCHEMES},
     TLV_REVOKE: "REVOKE",
+    APPENDIX_MAGIC: "APPENDIX",
     TLV_COMPRESSED_SIGNATURE: "COMPRESSED_SIGNATURE",
 }
 
@@ -48,7 +49,9 @@ class ImageInfo(TypedDict):
 
 def image_info(path: Path) -> ImageInfo:
     image = Image.read(path)
-    header = image.header
+    header, unprotected = image.header, image.tlvs[: image.appendix_start]
+    if image.appendix:
+        unprotected += [(APPENDIX_MAGIC, area(image.appendix)), *image.appendix]
     return {
         "version": image.version,
         "flags": header.flags,
@@ -61,8 +64,8 @@ def image_info(path: Path) -> ImageInfo:
         "revokes": [keyhash.hex() for keyhash in image.revokes],
         "tlvs": [
             {"type": kind, "name": TLV_NAMES.get(kind), "protected": protected, "size": len(value)}
-            for protected, area in ((True, image.protected_tlvs), (False, image.tlvs))
-            for kind, value in area
+            for protected, tlvs in ((True, image.protected_tlvs), (False, unprotected))
+            for kind, value in tlvs
         ],
         "signatures": [
             {

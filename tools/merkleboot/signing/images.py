@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ..errors import MerklebootError, UsageError
-from ..image import imgtool_bridge
+from ..image import appendix, imgtool_bridge
 from ..image.classical import ClassicalKey
 from ..image.imgtool_bridge import Options
 from ..image.mcuboot import TLV_KEYHASH, Image
@@ -61,6 +61,7 @@ def sign_image(
     after: Sequence[Path],
     passphrase: Passphrase,
     record: BuildRecord | None = None,
+    stock_mcuboot: bool = False,
 ) -> None:
     imgtool_bridge.check_supported(options)
     vector = options.get("vector_to_sign")
@@ -83,6 +84,8 @@ def sign_image(
         image, slot = recorded_input.load(source, options, signers.classical, revoked, record)
     else:
         image, slot = image_input.load(source, options, signers.classical, revoked)
+    if stock_mcuboot or (record and record.stock_mcuboot):
+        image = appendix.for_stock_mcuboot(image)
     if any(public.hash in image.revokes for public in signers.publics):
         raise MerklebootError(f"{source}: an image cannot revoke a key that signs it")
     missing = [public for public in signers.publics if not image.is_signed_by(public)]

@@ -13,3 +13,6 @@
 #define SECTOR_SIZE 0x400
 #define AREA_SIZE   0x2000
 #define WRITE_SIZE  4
+
+/* A swap's limit, which leaves a sector to the trailer and one to the move. */
+#define MAX_IMAGE_SIZE (AREA_SIZE - 2 * SECTOR_SIZE)
