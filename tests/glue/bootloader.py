@@ -64,11 +64,20 @@ def pair(key, digest):
 
 @cache
 def signed(
-    version, key, revokes=(), flags=0, address=0, needs=None, hash_tlv=images.SHA256, padding=0
+    version,
+    key,
+    revokes=(),
+    flags=0,
+    address=0,
+    needs=None,
+    hash_tlv=images.SHA256,
+    padding=0,
+    counter=None,
 ):
     """`needs` is the lowest major version of image 1 that this image runs with."""
     tlvs = [(0x4DB0, b"".join(map(_keyhash, revokes)))] if revokes else []
     tlvs += [(0x40, struct.pack("<B3xB7x", 1, needs))] if needs else []
+    tlvs += [(0x50, struct.pack("<I", counter))] if counter else []
     protected = b"\x08" + images.join(b"", tlvs)[1:] if tlvs else b""
     body = bytes([version]) * (100 + 4 * version + padding)
     fields = 0x96F3B83D, address, 32, len(protected), len(body), flags, version

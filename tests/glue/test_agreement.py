@@ -86,6 +86,13 @@ def test_log_names_the_size(bootloader):
     assert boot.refusals == {"too large for its slot"} or "Not enough free space" in boot.log
 
 
+@pytest.mark.modes("counter")
+def test_log_names_the_security_counter(bootloader):
+    boots = [bootloader.boot({0: signed(1, key=1, counter=n)}, counter=5) for n in (5, 4, None)]
+    refused = None, {"security counter missing or too low"}
+    assert [(boot.started, boot.refusals) for boot in boots] == [(1, set()), refused, refused]
+
+
 @pytest.mark.modes("offset")
 def test_application_looks_where_mcuboot_will(bootloader):
     old, new = signed(1, key=1), signed(2, key=1)

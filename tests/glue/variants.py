@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 SHA512 = firmware.CORE / "mcuboot/sha512"
 VARIANTS = {
     "ram": ["BOOT_RAM_LOAD"],
+    "counter": ["BOOT_UPGRADE_ONLY", "MCUBOOT_HW_DOWNGRADE_PREVENTION"],
     "sha384": ["BOOT_UPGRADE_ONLY", "BOOT_IMG_HASH_ALG_SHA384"],
     "sha512": ["BOOT_UPGRADE_ONLY", "BOOT_IMG_HASH_ALG_SHA512"],
     "decompress": ["BOOT_UPGRADE_ONLY", "BOOT_DECOMPRESSION"],

@@ -15,8 +15,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from cryptography.hazmat.primitives import serialization
-
 Fields = dict[str, Any]
 
 # The options of imgtool that shape an image and name no file, each with its number of values.
@@ -77,9 +75,17 @@ def generated_key(source: Path) -> bytes:
     return bytes.fromhex("".join(re.findall(r"0x(\w\w)", array)))
 
 
-def as_pem(key: Any) -> str:
+def public_pem(source: Path, is_private: bool = False) -> str:
+    # Not at the top: only a build with classical keys is sure to have this, for imgtool.
+    from cryptography.hazmat.primitives import serialization
+
+    der = generated_key(source)
+    if is_private:
+        key = serialization.load_der_private_key(der, None).public_key()
+    else:
+        key = serialization.load_der_public_key(der)
     form = serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-    return str(key.public_bytes(*form).decode())
+    return key.public_bytes(*form).decode()
 
 
 def classical_fields(folder: Path, config: dict[str, str]) -> Fields:
@@ -87,15 +93,13 @@ def classical_fields(folder: Path, config: dict[str, str]) -> Fields:
     fields: Fields = {"decrypts": "CONFIG_BOOT_ENCRYPT_IMAGE" in config}
     if "CONFIG_BOOT_SIGNATURE_TYPE_NONE" not in config:
         sources = [] if "CONFIG_BOOT_HW_KEY" in config else sorted(folder.glob("autogen-pubkey*.c"))
-        keys = map(serialization.load_der_public_key, map(generated_key, sources))
-        fields["classical_keys"] = [*map(as_pem, keys)]
+        fields["classical_keys"] = [*map(public_pem, sources)]
         if not sources:
             print("merkleboot: MCUboot's build has no classical key for merkleboot.json to name")
     if fields["decrypts"]:
         fields["aes_bits"] = 256 if "CONFIG_BOOT_ENCRYPT_ALG_AES_256" in config else 128
         if (source := folder / "autogen-enckey.c").exists():
-            private = serialization.load_der_private_key(generated_key(source), None)
-            fields["encryption_key"] = as_pem(private.public_key())
+            fields["encryption_key"] = public_pem(source, is_private=True)
     return fields
 
 

@@ -64,5 +64,11 @@ fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
 	if (size + mkb_get_le16(image + size + 2) > MAX_IMAGE_SIZE) {
 		return FIH_FAILURE;
 	}
+#ifdef MCUBOOT_HW_ROLLBACK_PROT
+	/* The counter is the last protected TLV, if there is one. */
+	if (hdr->ih_protect_tlv_size == 0 || mkb_get_le32(image + size - 4) < setting("COUNTER")) {
+		return FIH_FAILURE;
+	}
+#endif
 	return memcmp(image + size + 8, out_hash, MKB_SHA256_SIZE) == 0 ? FIH_SUCCESS : FIH_FAILURE;
 }

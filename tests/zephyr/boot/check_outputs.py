@@ -13,8 +13,8 @@ folder, kernel = Path(sys.argv[1]), sys.argv[2]
 
 placed = (folder / "mcuboot/zephyr/zephyr.map").read_text().partition("and memory map")[2]
 code = r"^ \.text\S*\s+0x\w+ +0x0*[1-9a-f]\w* \S*libmerkleboot\.a\(compress_(\w+)\."
-# That file only has what a kernel leaves to C.
-kernels = set(re.findall(code, placed, re.MULTILINE)) - {"generic"}
+# Those two have only what a kernel leaves to C.
+kernels = set(re.findall(code, placed, re.MULTILINE)) - {"generic", "start"}
 if kernels != {kernel}:
     sys.exit(f"MCUboot should hash with {kernel}, but has {sorted(kernels)}")
 

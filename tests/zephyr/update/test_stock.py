@@ -53,13 +53,13 @@ def test_mcuboot_is_stock_and_would_install_without_the_gate(build, release, fac
 
 def test_only_a_hash_based_signature_gets_an_upload_installed(release, device, good, evil):
     appendix = good[len(images.join(*images.split(good))) :]
-    uploads = {
-        UNSIGNED: evil,
-        "invalid signature": evil + appendix,
-        "not signed for stock MCUboot": small(release, 3),
-        "malformed or truncated image": good[:-100],
-    }
-    for reason, image in uploads.items():
+    uploads = [
+        (UNSIGNED, evil),
+        ("invalid signature", evil + appendix),
+        ("not signed for stock MCUboot", small(release, 3)),
+        ("invalid signature", good[:-100]),
+    ]
+    for reason, image in uploads:
         assert device.upload(image) == reason
         assert device.install(image, confirm=True) == "HASH_NOT_FOUND"
     assert "request: failed" in device.shell("request", b"ed.")

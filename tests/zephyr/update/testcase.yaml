@@ -12,20 +12,18 @@ common:
     type: one_line
     regex: ["=== \\d+ passed in "]
 tests:
-  # The sample as it is, in the release's default way to swap.
+  # In the release's default way to swap.
   merkleboot.stock.swap:
     tags: every_release
     extra_args:
       - TEST_COUNT=7
       - &key TEST_KEYS=lms-sha256_m24_h10_w2
       - &stock SB_EXTRA_CONF_FILE=../../../apps/stock_mcuboot/sysbuild.conf
-      - SB_CONFIG_TEST_OWN_PARTITIONS=n
   merkleboot.stock.move:
     extra_args:
       - TEST_COUNT=7
       - *key
       - *stock
-      - SB_CONFIG_TEST_OWN_PARTITIONS=n
       - SB_CONFIG_MCUBOOT_MODE_SWAP_USING_MOVE=y
       - CONFIG_IMG_ERASE_PROGRESSIVELY=y
       - CONFIG_MCUMGR_GRP_IMG_ALLOW_ERASE_PENDING=y
