@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 import merkleboot
+from breaking_line import DOWN, UP, Line
 from lab import ROOT
-from loopback_ssh import DOWN, UP, Line, Server
+from lab.loopback_ssh import Server
 from outside_signers import index_of, sign_digest_command, unique
 from support import used
 

@@ -3,6 +3,8 @@
 
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -12,10 +14,12 @@ from statistics import median
 from merkleboot import _native
 from merkleboot.keystore.keyfile import KeyFile
 
+from ..loopback_ssh import Server
+
 
 def _seconds(folder: Path, command: str) -> float:
     start = time.perf_counter()
-    subprocess.run(command.split(), cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(shlex.split(command), cwd=folder, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - start
 
 
@@ -31,6 +35,26 @@ def _search(key: KeyFile) -> str:
         f"XMSS search at effort 27, one core: {tries / 1e6:.1f} M tries a second;"
         f" openssl speed: {blocks / 1e6:.1f} M blocks a second; ratio {tries / blocks:.2f}"
     )
+
+
+def through_ssh(folder: Path) -> str:
+    """One key signs by turns from its file, and as a forced command on the loopback interface."""
+    _seconds(folder, "merkleboot keygen -k ssh.key -t lms-sha256_m32_h10_w4")
+    _seconds(folder, "merkleboot getpub -k ssh.key -o ssh.pem")
+    (folder / "sshd").mkdir()
+    forced = f"{shutil.which('merkleboot')} sign-digest --effort 0 -k {folder}/ssh.key"
+    with Server(folder / "sshd", forced).running() as server:
+        keys = ["-k ssh.key --effort 0", f"--signer ssh.pem {shlex.quote(server.client())}"]
+        options = "-H 0x200 -S 0x75000 app.bin out.bin"
+        times = [
+            [
+                _seconds(folder, f"merkleboot sign {key} -v {n}.{m} {options}")
+                for m, key in enumerate(keys)
+            ]
+            for n in range(9)
+        ]
+    local, remote = map(median, zip(*times, strict=True))
+    return f"sign through SSH: {remote:.2f} s; with the key file: {local:.2f} s"
 
 
 def report(folder: Path) -> Iterator[str]:
@@ -53,4 +77,5 @@ def report(folder: Path) -> Iterator[str]:
             seconds.append(_seconds(folder, f"merkleboot sign -k h{height}.key {options}"))
     low, high = map(median, times.values())
     yield f"sign --effort 0: {low:.2f} s at height 10, {high:.2f} s at 16; ratio {high / low:.2f}"
+    yield through_ssh(folder)
     yield _search(KeyFile(folder / "h10.key"))

@@ -1,31 +1,38 @@
 # SPDX-License-Identifier: Apache-2.0
-"""An OpenSSH server on 127.0.0.1 with its own keys and settings, and a line to it that breaks."""
+"""An OpenSSH server on 127.0.0.1 with its own keys and settings."""
 
 import os
 import pwd
-import select
 import shlex
 import socket
 import subprocess
-import threading
 import time
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 HOST = "127.0.0.1"
-UP, DOWN = 0, 1
 
 
-def _free_port():
+def _free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 class Server:
-    def __init__(self, folder, forced_command):
+    def __init__(self, folder: Path, forced_command: str) -> None:
         self.folder, self.port = folder, _free_port()
         for name in ("host", "client"):
-            keygen = ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / name]
+            keygen: list[str | Path] = [
+                "ssh-keygen",
+                "-q",
+                "-t",
+                "ed25519",
+                "-N",
+                "",
+                "-f",
+                folder / name,
+            ]
             subprocess.run(keygen, check=True)
         client = (folder / "client.pub").read_text()
         (folder / "authorized").write_text(f'restrict,command="{forced_command}" {client}')
@@ -59,18 +66,25 @@ class Server:
             """
         )
 
-    def client(self, port=None):
+    def client(self, port: int | None = None) -> str:
         config = str(self.folder / "ssh_config")
         return shlex.join(["ssh", "-F", config, "-p", str(port or self.port), "signer"])
 
     @contextmanager
-    def running(self):
+    def running(self) -> Iterator["Server"]:
         if os.geteuid() == 0:
             # Only root's sshd needs this empty folder, which Debian makes when the service starts.
             Path("/run/sshd").mkdir(0o755, exist_ok=True)
         log = self.folder / "sshd.log"
         log.touch()
-        command = ["/usr/sbin/sshd", "-D", "-f", self.folder / "sshd_config", "-E", log]
+        command: list[str | Path] = [
+            "/usr/sbin/sshd",
+            "-D",
+            "-f",
+            self.folder / "sshd_config",
+            "-E",
+            log,
+        ]
         with subprocess.Popen(command) as sshd:
             try:
                 while "Server listening" not in log.read_text():
@@ -79,27 +93,3 @@ class Server:
                 yield self
             finally:
                 sshd.terminate()
-
-
-class Line:
-    """Carries one connection to the server, and cuts it after `limit` bytes in one direction."""
-
-    def __init__(self, server, direction=UP, limit=1 << 20):
-        self._listener = socket.create_server((HOST, 0))
-        self.port = self._listener.getsockname()[1]
-        self.carried = [0, 0]
-        arguments = (server.port, direction, limit)
-        threading.Thread(target=self._carry, args=arguments, daemon=True).start()
-
-    def _carry(self, port, direction, limit):
-        with self._listener:
-            near, _ = self._listener.accept()
-        with near, socket.create_connection((HOST, port)) as far, suppress(ConnectionError):
-            ends = [near, far]
-            while self.carried[direction] < limit:
-                way = ends.index(select.select(ends, [], [])[0][0])
-                data = ends[way].recv(limit - self.carried[way] if way == direction else 1 << 16)
-                if not data:
-                    return
-                self.carried[way] += len(data)
-                ends[1 - way].sendall(data)
