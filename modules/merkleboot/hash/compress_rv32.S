@@ -288,6 +288,13 @@ finish:
 	join_at	3, 1, 5, 7
 end_function mkb_sha256_compress
 
+.macro move_words to, from, others:vararg
+	mv	\to, \from
+	.ifnb	\others
+	move_words \others
+	.endif
+.endm
+
 /* The variables stay in their registers from one block to the next. */
 function mkb_sha256_compress_blocks
 	enter_block 64, .Lblock_done
@@ -298,19 +305,35 @@ function mkb_sha256_compress_blocks
 	mv	a3, a0
 	words	lw, a3, NAMES_0
 .Lblock:
+#ifdef __riscv_zbb
 	words	lw, U, W
 	addi	U, U, 64
 	sw	U, NEXT(sp)
-	prepare_to_swap
 	.irp	word, W
 	swap_bytes \word
 	.endr
+#else
+	/* The swaps are long, so one set serves both halves of the block, and K counts the halves. */
+	prepare_to_swap
+	li	K, 1
+	j	2f
+1:	move_words s2, s10, s3, s11, s4, t0, s5, t1, s6, t2, s7, t3, s8, t4, s9, t5
+	lw	U, NEXT(sp)
+	li	K, 0
+2:	words	lw, U, s10, s11, t0, t1, t2, t3, t4, t5
+	addi	U, U, 32
+	sw	U, NEXT(sp)
+	.irp	word, s10, s11, t0, t1, t2, t3, t4, t5
+	swap_bytes \word
+	.endr
+	bnez	K, 1b
+#endif
+	lla	K, mkb_sha256_k
 	xor	a4, a1, a2
 	jump	rounds, U
 
 .Lblock_done:
 	lw	U, OUT(sp)
-	addi	K, K, -64 * 4
 	add_state U, 0, NAMES_0
 	words	sw, U, NAMES_0
 	lw	U, NEXT(sp)

@@ -18,6 +18,15 @@ static mkb_result read_field(const struct mkb_source *rest, uint32_t position, u
 	return mkb_source_read(rest, position, field, size) ? MKB_STEP_PASSED : MKB_ERR_READ;
 }
 
+/* Field by field, since for RISC-V a compiler would bring in memcpy() to copy the whole. */
+static void copy_source(struct mkb_source *to, const struct mkb_source *from)
+{
+	to->read = from->read;
+	to->context = from->context;
+	to->offset = from->offset;
+	to->size = from->size;
+}
+
 static void skip(struct mkb_source *rest, uint32_t size)
 {
 	rest->offset += size;
@@ -31,10 +40,11 @@ static void skip(struct mkb_source *rest, uint32_t size)
 static mkb_result verify_signed_public_key(struct mkb_lms_key *key, struct mkb_source *rest,
 					   uint8_t *buffer)
 {
-	struct mkb_source link = *rest;
+	struct mkb_source link;
 	const struct mkb_key parent = {&mkb_hss, key->raw, mkb_lms_key_size(key)};
 	mkb_result error;
 
+	copy_source(&link, rest);
 	link.size = mkb_lms_signature_size(key);
 	error = read_field(rest, link.size, buffer, MKB_LMS_TYPES_SIZE);
 	if (error != MKB_STEP_PASSED) {
@@ -56,7 +66,7 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 			     const struct mkb_source *signature)
 {
 	uint8_t keys[2][MKB_LMS_MAX_KEY_SIZE];
-	struct mkb_source rest = *signature;
+	struct mkb_source rest;
 	struct mkb_lms_key key;
 	mkb_result error;
 	uint32_t links;
@@ -71,6 +81,7 @@ static mkb_result verify_hss(const struct mkb_key *raw, const uint8_t *message, 
 	if (links >= MAX_LEVELS) {
 		return mkb_error(MKB_ERR_KEY);
 	}
+	copy_source(&rest, signature);
 	error = read_field(&rest, 0, keys[0], LEVELS_SIZE);
 	if (error != MKB_STEP_PASSED) {
 		return mkb_error(error);

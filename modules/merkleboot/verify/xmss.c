@@ -53,8 +53,9 @@ void mkb_xmss_start_message(struct mkb_sha256 *sha, const struct mkb_xmss_key *k
 	uint32_t padded[8];
 
 	mkb_zero_words(padded, 8);
-	mkb_put_be32((uint8_t *)padded + n - 8, (uint32_t)(index >> 32));
-	mkb_put_be32((uint8_t *)padded + n - 4, (uint32_t)index);
+	for (uint8_t *byte = (uint8_t *)padded + n; index != 0; index >>= 8) {
+		*--byte = (uint8_t)index;
+	}
 	mkb_xmss_stream(sha, MKB_XMSS_H_MSG, key->words);
 	mkb_sha256_update(sha, randomizer, n);
 	mkb_sha256_update(sha, key->root, n);
@@ -127,10 +128,13 @@ MKB_OWN_FRAME static mkb_step_result digest_message(struct verifier *v, const ui
 	}
 	v->position = 0;
 	mkb_zero_words(v->node, 8);
-	if (!read_bytes(v, bytes + 8 - v->key.index_size, v->key.index_size)) {
+	if (!read_bytes(v, bytes, v->key.index_size)) {
 		return MKB_ERR_READ;
 	}
-	v->index = (uint64_t)mkb_get_be32(bytes) << 32 | mkb_get_be32(bytes + 4);
+	v->index = 0;
+	for (unsigned int i = 0; i < v->key.index_size; i++) {
+		v->index = v->index << 8 | bytes[i];
+	}
 	if (!read_bytes(v, bytes, 4U * v->key.words)) {
 		return MKB_ERR_READ;
 	}

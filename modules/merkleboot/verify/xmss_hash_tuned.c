@@ -45,6 +45,16 @@ static inline void xor_8(uint32_t *out, const uint32_t *a, const uint32_t *b)
 	out[7] = a[7] ^ b[7];
 }
 
+/* For parents, which are too few to be worth that room. */
+MKB_OWN_FRAME static void mask_children(uint32_t *masks, const uint32_t *left,
+					const uint32_t *right, size_t words)
+{
+	for (size_t i = 0; i < words; i++) {
+		masks[i] ^= left[i];
+		masks[words + i] ^= right[i];
+	}
+}
+
 static inline void set_domain_32(uint32_t block[16], enum mkb_xmss_domain domain)
 {
 	block[0] = block[1] = block[2] = block[3] = block[4] = block[5] = block[6] = 0;
@@ -153,8 +163,7 @@ void mkb_xmss_parent(struct mkb_xmss_hash *hash, uint32_t out[8], const uint32_t
 		mkb_sha256_compress(buffer, mkb_sha256_iv, buffer);
 		prf_32(hash, children, 1, &head);
 		prf_32(hash, children + 8, 2, &head);
-		xor_8(children, children, left);
-		xor_8(children + 8, children + 8, right);
+		mask_children(children, left, right, 8);
 		mkb_sha256_compress(out, buffer, children);
 		mkb_sha256_end_128(out, out);
 	} else {
@@ -162,8 +171,7 @@ void mkb_xmss_parent(struct mkb_xmss_hash *hash, uint32_t out[8], const uint32_t
 		prf_24(hash, buffer + 1, 0, &head);
 		prf_24(hash, buffer + 7, 1, &head);
 		prf_24(hash, buffer + 13, 2, &head);
-		xor_6(buffer + 7, buffer + 7, left);
-		xor_6(buffer + 13, buffer + 13, right);
+		mask_children(buffer + 7, left, right, 6);
 		mkb_sha256_compress(out, mkb_sha256_iv, buffer);
 		mkb_copy_words(buffer, buffer + 16, 3);
 		buffer[3] = MKB_SHA256_PAD_WORD;
