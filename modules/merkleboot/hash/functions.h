@@ -5,6 +5,8 @@
 #ifndef MKB_HASH_FUNCTIONS_H_
 #define MKB_HASH_FUNCTIONS_H_
 
+#include <stdint.h>
+
 #define MKB_ROTR(x, n) ((x) >> (n) | (x) << (32 - (n)))
 
 #define MKB_CH(x, y, z)  ((z) ^ ((x) & ((y) ^ (z))))
@@ -17,6 +19,10 @@
 #define MKB_LEFT(x, a, b, c)      ((((x) << ((b) - (a)) ^ (x)) << ((c) - (b)) ^ (x)) << (32 - (c)))
 #define MKB_BIG_SIGMA(x, a, b, c) (MKB_RIGHT(x, a, b, c) ^ MKB_LEFT(x, a, b, c))
 #define MKB_SIGMA(x, s, a, b)     (MKB_RIGHT(x, s, a, b) ^ ((x) << ((b) - (a)) ^ (x)) << (32 - (b)))
+#elif SIZE_MAX <= 0xFFFF
+/* With narrow registers, what costs is the distance of a rotation. */
+#define MKB_BIG_SIGMA(x, a, b, c) (MKB_ROTR(x, a) ^ MKB_ROTR(x, b) ^ MKB_ROTR(x, c))
+#define MKB_SIGMA(x, s, a, b)     (MKB_ROTR(x, a) ^ MKB_ROTR(x, b) ^ (x) >> (s))
 #else
 #define MKB_BIG_SIGMA(x, a, b, c) MKB_ROTR((x) ^ MKB_ROTR(x, (b) - (a)) ^ MKB_ROTR(x, (c) - (a)), a)
 #define MKB_SIGMA(x, s, a, b)     (MKB_ROTR((x) ^ MKB_ROTR(x, (b) - (a)), a) ^ (x) >> (s))
