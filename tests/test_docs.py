@@ -20,7 +20,7 @@ NAMES = {
 } | {path.name for path in ROOT.iterdir()}
 SOURCE_SUFFIXES = {".c", ".h", ".S", ".py", ".cmake", ".md"}
 # What users write or builds make, under names that look like ours.
-NOT_OURS = {"sysbuild/mcuboot.conf", "sysbuild/mcuboot.overlay"}
+NOT_OURS = {"build/hello", "sysbuild/mcuboot.conf", "sysbuild/mcuboot.overlay"}
 
 
 def tokens(page):

@@ -60,3 +60,4 @@ tests:
       - CONFIG_MERKLEBOOT_CHECK=y
       - *key
       - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA512=y
+      - CONFIG_MCUBOOT_BOOTLOADER_USES_SHA512=y
