@@ -12,6 +12,13 @@
 
 #include "flash.h"
 
+#if defined(MCUBOOT_SWAP_USING_MOVE) || defined(MCUBOOT_SWAP_USING_OFFSET)
+#define ROOM MAX_IMAGE_SIZE
+#else
+/* All but the trailer. */
+#define ROOM (AREA_SIZE - 40)
+#endif
+
 #ifdef MCUBOOT_SWAP_USING_OFFSET
 uint32_t boot_get_state_secondary_offset(struct boot_loader_state *state,
 					 const struct flash_area *fap)
@@ -26,7 +33,7 @@ uint32_t bootutil_max_image_size(const struct flash_area *fap)
 uint32_t bootutil_max_image_size(struct boot_loader_state *state, const struct flash_area *fap)
 #endif
 {
-	return MAX_IMAGE_SIZE;
+	return ROOM;
 }
 
 fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
@@ -55,13 +62,13 @@ fih_ret bootutil_img_validate(STATE_PARAMETERS, struct image_header *hdr,
 		exit(0);
 	}
 #endif
-	if (size >= MAX_IMAGE_SIZE) {
+	if (size >= ROOM) {
 		return FIH_FAILURE;
 	}
 	bootutil_sha_init(&sha);
 	bootutil_sha_update(&sha, image, size);
 	bootutil_sha_finish(&sha, out_hash);
-	if (size + mkb_get_le16(image + size + 2) > MAX_IMAGE_SIZE) {
+	if (size + mkb_get_le16(image + size + 2) > ROOM) {
 		return FIH_FAILURE;
 	}
 #ifdef MCUBOOT_HW_ROLLBACK_PROT
