@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InvalidSignatureError
 from ..schemes.keytypes import SCHEMES
 from ..schemes.publickey import PublicKey
-from .mcuboot import TLV_COMPRESSED_SIGNATURE, TLV_KEYHASH, Image
+from .mcuboot import TLV_COMPRESSED_SIGNATURE, TLV_KEYHASH, TLVS_OURS, Image
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ def of(image: Image) -> list[Signature]:
 
 def without_ours(image: Image) -> Image:
     """Return the image without its hash-based signatures and their keys' hashes."""
-    ours, kept = {scheme.tlv for scheme in SCHEMES}, image.tlvs[:0]
+    kept = image.tlvs[:0]
     for tlv in image.tlvs:
-        if tlv[0] in ours:
+        if tlv[0] in TLVS_OURS:
             del kept[-1:]
         elif tlv[0] != TLV_COMPRESSED_SIGNATURE:
             kept.append(tlv)
