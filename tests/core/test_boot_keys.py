@@ -12,8 +12,8 @@ import pyhsslms
 import pytest
 
 import images
-from backends import GCC, OK, SIGNATURE, TLV, UNSIGNED
-from lab import ROOT, firmware
+from backends import OK, SIGNATURE, TLV, UNSIGNED, program
+from lab import ROOT
 from support import FIXTURES
 
 REVOKED, UNBOUND, REVOCATION = 11, 12, 13
@@ -48,12 +48,10 @@ def signed(*signers, revokes=(), value=None):
     return images.join(hashed, tlvs)
 
 
-@pytest.fixture(scope="module")
-def ask(tmp_path_factory):
+@pytest.fixture
+def ask():
     """Put questions to c/boot_keys.c, and return the words of each answer."""
-    program = tmp_path_factory.mktemp("boot_keys") / "program"
-    sources = [ROOT / "tests/core/c/boot_keys.c", *firmware.VERIFIER_SOURCES]
-    subprocess.run([*GCC, "-O1", *firmware.INCLUDES, *sources, "-o", program], check=True)
+    built = program("portable", [ROOT / "tests/core/c/boot_keys.c"])
 
     def run(*questions):
         lines = (
@@ -62,7 +60,7 @@ def ask(tmp_path_factory):
             )
             for words in questions
         )
-        output = subprocess.check_output([program], input="\n".join(lines), text=True)
+        output = subprocess.check_output([built], input="\n".join(lines), text=True)
         answers = [[int(word, 16) for word in line.split()] for line in output.splitlines()]
         assert len(answers) == len(questions)
         return answers

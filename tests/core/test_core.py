@@ -142,7 +142,7 @@ def test_arm64_runs_its_sha_instructions():
 )
 def test_each_failed_hash_is_a_refusal(monkeypatch, name, function):
     fault = [ROOT / "tests/core/c/failing_hash.c", f"-DFUNCTION={function}"]
-    program = Program(name, *fault, f"-Wl,--wrap={function}")
+    program = Program(name, libraries=[*fault, f"-Wl,--wrap={function}"])
 
     def result(case, failing_call):
         monkeypatch.setenv("FAIL_AT", str(failing_call))

@@ -1,44 +1,46 @@
 # SPDX-License-Identifier: Apache-2.0
 """Builds lab's runner for each SHA-256 back end and CPU, and puts cases through it."""
 
-import atexit
-import shutil
 import subprocess
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from cpus import CPUS
-from lab import ROOT, cases, firmware
+from lab import ROOT, cases, firmware, programs
 from lab.cases import Verdict
 from lab.sim.renode import simulate
-from support import COVERAGE_FOLDER, INSTRUMENT, slow_except
+from lab.sources import c_files
+from support import INSTRUMENT, slow_except
 
 OK = 0x5AC3A63C
 SIGNATURE, KEY, READ, HASH, FORMAT, TLV, DIGEST, UNSIGNED = range(2, 10)
 REVOCATION = 13
 
 NATIVE = ROOT / "tools/merkleboot/native"
-HOST = ["-DMKB_SHA256_HOST", f"-I{NATIVE}", NATIVE / "dispatch.c"]
-GCC = ["gcc", "-O2", *INSTRUMENT]
-ARM64 = ["clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static", "-O2"]
+HOST = ["-DMKB_SHA256_HOST", f"-I{NATIVE}"]
+STRICT = ["-std=c99", "-Wall", "-Wextra", "-Werror", *firmware.INCLUDES]
+GCC = ["gcc", "-O1", "-ftrivial-auto-var-init=pattern", *INSTRUMENT, *STRICT]
+ARM64 = ["clang", "--target=aarch64-linux-gnu", "-O2", *STRICT]
 
 
 def psa_from(folder):
-    """Flags for the PSA API of a release of Mbed TLS that tools/run has installed."""
+    """The PSA API of a release of Mbed TLS that tools/run has installed."""
     prefix = ROOT / ".cache" / folder
-    return ["-DMKB_SHA256_PSA", "-isystem", prefix / "include", prefix / "lib/libmbedcrypto.a"]
+    flags = ["-DMKB_SHA256_PSA", "-isystem", prefix / "include"]
+    return [*GCC, *flags], [], [prefix / "lib/libmbedcrypto.a"]
 
 
+# The compiler, further sources, and what is only for the linker.
 PROGRAMS = {
-    "portable": (GCC, []),
-    "small": (GCC, ["-DMKB_SMALL"]),
-    "host": (GCC, HOST),
-    "mbedtls": (GCC, ["-DMKB_SHA256_MBEDTLS", "-lmbedcrypto"]),
-    "psa": (GCC, ["-DMKB_SHA256_PSA", "-lmbedcrypto"]),
-    "psa-3.6": (GCC, psa_from("mbedtls3")),
-    "psa-4": (GCC, psa_from("mbedtls4")),
-    "armv8": (ARM64, HOST),
+    "portable": (GCC, [], []),
+    "small": ([*GCC, "-DMKB_SMALL"], [], []),
+    "host": ([*GCC, *HOST], [NATIVE / "dispatch.c"], []),
+    "mbedtls": ([*GCC, "-DMKB_SHA256_MBEDTLS"], [], ["-lmbedcrypto"]),
+    "psa": ([*GCC, "-DMKB_SHA256_PSA"], [], ["-lmbedcrypto"]),
+    "psa-3.6": psa_from("mbedtls3"),
+    "psa-4": psa_from("mbedtls4"),
+    "armv8": ([*ARM64, *HOST], [NATIVE / "dispatch.c"], ["-fuse-ld=lld", "-static"]),
 }
 FIRMWARE = {
     "m4-assembly-O2": firmware.DEFAULT_FLAGS,
@@ -57,9 +59,7 @@ EVERY = slow_except(["portable", "host"], [*PROGRAMS, *FIRMWARE, *KERNELS])
 
 class Backend:
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(dir=COVERAGE_FOLDER))
-        if not COVERAGE_FOLDER:
-            atexit.register(shutil.rmtree, self.folder)
+        self.folder = Path(tempfile.mkdtemp(dir=programs.folder()))
 
     def results(self, work):
         """Run a list of cases that verify, or a dictionary of them. Answer in kind."""
@@ -68,23 +68,24 @@ class Backend:
         return [Verdict.parse(line).result for line in self.run(work)]
 
 
+def program(name, sources, libraries=()):
+    """Build a program of `sources` and the verifier, on one of the host's back ends."""
+    compiler, own_sources, own_libraries = PROGRAMS[name]
+    sources = [*sources, *own_sources, *c_files("verify", "image")]
+    return programs.build(compiler, sources, [*libraries, *own_libraries])
+
+
 class Program(Backend):
-    def __init__(self, name, *extra):
+    def __init__(self, name, sources=(), libraries=()):
         super().__init__()
-        compiler, flags = PROGRAMS[name]
-        sources = [firmware.RUNNER / "runner.c", firmware.RUNNER / "host.c"]
-        self.command = ["qemu-aarch64"] * (name == "armv8") + [self.folder / name]
-        subprocess.run(
-            [
-                *(*compiler, "-std=c99", "-Wall", "-Wextra", "-Werror", *firmware.INCLUDES),
-                *(*sources, *firmware.VERIFIER_SOURCES, *extra, *flags, "-o", self.folder / name),
-            ],
-            check=True,
-        )
+        runner = [firmware.RUNNER / "runner.c", firmware.RUNNER / "host.c"]
+        self.build = partial(program, name, [*runner, *sources], libraries)
+        self.emulator = ["qemu-aarch64"] * (name == "armv8")
 
     def run(self, work):
         (self.folder / "cases").write_bytes(b"".join(work) + cases.END)
-        result = subprocess.run([*self.command, self.folder / "cases"], capture_output=True)
+        command = [*self.emulator, self.build(), self.folder / "cases"]
+        result = subprocess.run(command, capture_output=True)
         assert result.returncode == 0, result.stderr.decode()
         self.errors = result.stderr.decode()
         return result.stdout.decode().splitlines()

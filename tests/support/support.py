@@ -12,13 +12,12 @@ import pytest
 
 import merkleboot
 from lab import ROOT
+from lab.programs import COVERAGE_FOLDER
 
 FIXTURES = ROOT / "tests/fixtures/v1"
 RAW_OPTIONS = ("--header-size", "0x200", "--pad-header", "--slot-size", "0x10000", "-v", "1.2.3")
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-# tools/run sets this for its second pass, to the folder that keeps the counts. The sanitizers are
-# off then, because gcov would count the branches that they add.
-COVERAGE_FOLDER = os.environ.get("MERKLEBOOT_COVERAGE")
+# The sanitizers are off for gcov, which would count the branches that they add.
 COVERAGE = ["--coverage", "-fprofile-update=single"] if COVERAGE_FOLDER else []
 # For a host program that gcc builds.
 INSTRUMENT = COVERAGE or SANITIZE

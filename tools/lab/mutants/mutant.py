@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: Apache-2.0
+"""The mutants that universalmutator makes of a file, and what a compiler can tell of them."""
+
+import ast
+import contextlib
+import io
+import marshal
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from universalmutator.mutator import mutants_regexp
+
+from ..firmware import INCLUDES
+
+HERE = Path(__file__).parent
+# Between them they compile every line.
+BACK_ENDS: tuple[list[str], ...] = ([], ["-DMKB_SMALL"], ["-DMKB_SHA256_MBEDTLS"])
+FUNCTION = re.compile(r"^\s*def (\w+)|^\w[^(=]*?(\w+)\(")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    path: Path
+    line: int
+    text: str
+    # File, function and text, so that it outlasts changes to other lines.
+    name: str
+
+    @contextlib.contextmanager
+    def planted(self) -> Iterator[None]:
+        original = self.path.read_text()
+        lines = original.splitlines(keepends=True)
+        lines[self.line - 1] = self.text
+        self.path.write_text("".join(lines))
+        try:
+            yield
+        finally:
+            self.path.write_text(original)
+
+
+def mutants_of(path: Path) -> Iterator[Mutant]:
+    lines = path.read_text().splitlines(keepends=True)
+    rules = HERE / ("python.rules" if path.suffix == ".py" else "c.rules")
+    with contextlib.redirect_stdout(io.StringIO()):
+        found = mutants_regexp(lines, [str(rules)], ignorePatterns=[], ignoreStringOnly=True)
+    seen: Counter[str] = Counter()
+    for line, text, *_ in found:
+        above = (FUNCTION.match(earlier) for earlier in reversed(lines[:line]))
+        function = next((match[1] or match[2] for match in above if match), "-")
+        name = f"{path.parent.name}/{path.name} {function}: {' '.join(text.split())}"
+        seen[name] += 1
+        yield Mutant(path, line, text, name + f" #{seen[name]}" * (seen[name] > 1))
+
+
+def compiles(path: Path) -> bool:
+    if path.suffix != ".py":
+        command = ["gcc", "-fsyntax-only", "-w", *INCLUDES, str(path)]
+        return subprocess.run(command, capture_output=True).returncode == 0
+    try:
+        ast.parse(path.read_text())
+    except SyntaxError:
+        return False
+    return True
+
+
+def compiled(path: Path) -> list[bytes]:
+    """A mutant for which this stays the same is the same program."""
+    if path.suffix == ".py":
+        # Parsed and printed first, so that positions do not count.
+        code = compile(ast.unparse(ast.parse(path.read_text())), "", "exec", optimize=2)
+        return [marshal.dumps(code, 2)]
+    units = [path] if path.suffix == ".c" else sorted(path.parents[1].glob("*/*.c"))
+    units = [unit for unit in units if unit.parent.name in (path.parent.name, "image", "sign")]
+    command = ["gcc", "-O1", "-S", "-w", "-o", "-", *INCLUDES]
+    return [
+        subprocess.run([*command, *flags, unit], capture_output=True).stdout
+        for unit in units
+        for flags in BACK_ENDS
+    ]

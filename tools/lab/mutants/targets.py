@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: Apache-2.0
+"""Which files are mutated, and which tests are to notice. Those marked slow are left out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import ROOT
+
+
+@dataclass(frozen=True)
+class Target:
+    patterns: list[str]
+    # pytest's arguments. A test of C must get its program from lab.programs, before each run.
+    tests: list[str]
+
+    def paths(self) -> list[Path]:
+        return [path for pattern in self.patterns for path in sorted(ROOT.glob(pattern))]
+
+
+TARGETS = [
+    Target(["modules/merkleboot/image/*.[ch]"], ["tests/core/test_boot_keys.py"]),
+]
