@@ -5,15 +5,15 @@ The rig verifies every signature that leaves the signer, and fails if a leaf of 
 two things. The scenarios in c/ have checks of their own.
 """
 
+import hashlib
 import re
 import struct
-import zlib
 
 import pyhsslms
 import pytest
 
 import bouncy_castle
-from signer_rig import geometry
+from signer_rig import geometry, newest_checkpoint
 from support import FIXTURES
 
 pytest_plugins = ["signer_rig"]
@@ -157,6 +157,11 @@ def test_calls(rig, scenario):
     rig.run(scenario, SMALL, FLASH)
 
 
+@pytest.mark.parametrize("key_type", [SMALL, "gmss-m24-h4w2"])
+def test_the_error_names_what_a_partition_was_not_made_for(rig, key_type):
+    rig.run("use/partition-does-not-fit", key_type, FLASH, 2)
+
+
 @pytest.mark.parametrize("scenario", ["secrets/disturbed-chain", "secrets/disturbed-root"])
 def test_a_disturbed_link_never_leaves(rig, scenario):
     rig.run(scenario, "gmss-m24-h2w2-h5w2", FLASH)
@@ -196,31 +201,39 @@ def test_work_and_wear_are_even(fast_rig, key_type):
     assert 1100 * 10_000 / report["most_erases"] > 500_000
 
 
-def test_version_1_partition_goes_on_as_it_always_did(rig):
-    """The fixture stopped at index 21, five marks after a checkpoint."""
-    key_type, flash = "gmss-m24-h6w4-h3w2", geometry(2048, 8)
-    stored = (FIXTURES / "gmss-partition.bin").read_bytes()
-    assert rig.run("use/life", key_type, flash, 21, False).bytes("flash") == stored
+STORED = {1: FIXTURES / "gmss-partition.bin", 2: FIXTURES.parent / "journal-v2/clear.bin"}
+STORED_TYPE, STORED_FLASH = "gmss-m24-h6w4-h3w2", geometry(2048, 8)
 
-    report = rig.run("use/resume", key_type, flash, 100, stdin=stored)
+
+@pytest.mark.parametrize("version", STORED)
+def test_a_stored_partition_goes_on_as_it_always_did(rig, version):
+    report = rig.run(
+        "use/resume", STORED_TYPE, STORED_FLASH, 100, stdin=STORED[version].read_bytes()
+    )
     assert len(report.signed()) == 100
     assert report.signed()[-1][1] == (FIXTURES / "gmss-partition.sig").read_bytes()
 
 
-def test_partition_is_as_the_docs_describe():
-    """Reads the fixture by docs/internals/journal.md."""
-    stored = (FIXTURES / "gmss-partition.bin").read_bytes()
-    sectors = [stored[start : start + 2048] for start in range(0, len(stored), 2048)]
-    header = max((sector[:32] for sector in sectors), key=lambda header: header[4:8])
-    magic, first, slots, sequence, retired, base, size, crc = struct.unpack(">2sBBII12sII", header)
-    assert (magic, slots, retired, int.from_bytes(base, "big")) == (b"J\x01", 8, 0, 16)
-    assert crc == zlib.crc32(struct.pack(">IIBB", 2048, 8, 4, 0xFF) + header[:28])
+def test_the_signer_writes_version_2(rig):
+    written = rig.run("use/life", STORED_TYPE, STORED_FLASH, 21, False).bytes("flash")
+    assert written == STORED[2].read_bytes()
 
-    tail_size = 8 + 18 * 4
-    run = [sectors[(first + i) % 8] for i in range(-((size + tail_size) // -2016))]
-    assert {sector[:32] for sector in run} == {header}
-    state = b"".join(sector[32:] for sector in run)[:size]
-    laps, crc, *marks = struct.unpack(">20I", run[-1][-tail_size:])
-    assert crc == zlib.crc32(struct.pack(">II", sequence, laps) + state)
-    assert [mark == 0 for mark in marks] == [True] * 5 + [False] * 11 + [True, False]
-    assert state[:5] == bytes([1, 24, 2, 6, 3])
+
+@pytest.mark.parametrize(("version", "omitted"), [(1, 0), (2, (8 + 3) * 24)])
+def test_partition_is_as_the_docs_describe(version, omitted):
+    """The fixtures stopped at index 21, five marks after a checkpoint."""
+    checkpoint = newest_checkpoint(STORED[version])
+    assert checkpoint.head == (version, 8, 16, omitted)
+    assert checkpoint.marks == [True] * 5 + [False] * 11 + [True, False]
+    assert checkpoint.state[:5] == bytes([1, 24, 2, 6, 3])
+
+
+def test_notes_are_as_the_docs_describe():
+    checkpoint = newest_checkpoint(STORED[2])
+    # From sign/gmss_state.h: the identifier of the tree that is being built, and its first seed.
+    name, seed = checkpoint.state[-64:-48], checkpoint.state[-24:]
+    for leaf in range(5):
+        note = checkpoint.before_tail[-32 * (leaf + 1) :][:32]
+        prefix = name + struct.pack(">I", leaf)
+        assert note[24:] == hashlib.sha256(prefix + b"\x87\x87" + seed + note[:24]).digest()[:8]
+        seed = hashlib.sha256(prefix + b"\x84\x84" + seed).digest()[:24]

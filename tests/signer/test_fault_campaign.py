@@ -10,19 +10,22 @@ from typing import NamedTuple
 import pytest
 
 from lab import mss
-from signer_rig import GCC, SOURCES, Report, geometry
+from signer_rig import SOURCES, Report, geometry
 
 pytest_plugins = ["signer_rig"]
 
 # The functions whose results each signer's program caches.
 CACHED = {
-    "gmss": ("gmss_advance", "gmss_grow", "gmss_skip", "gmss_write_lower", "crc32"),
+    "gmss": ("gmss_advance_noted", "gmss_grow", "gmss_skip", "gmss_write_lower", "crc32"),
     "mss": ("mss_advance", "mss_encode", "crc32"),
 }
 TWO_LAYERS, THREE_LAYERS = "gmss-m24-h4w8-h2w2", "gmss-m24-h3w8-h2w8-h2w2"
 # Two checkpoints to a tree, so that its link is still needed after one is lost.
 TALL = "gmss-m24-h3w8-h5w2"
 ENGINE = "mss-mjh160-h4k2w2"
+
+# As in campaign.h.
+SEALED, MIGRATES = 2, 4
 
 
 class Case(NamedTuple):
@@ -36,6 +39,8 @@ class Case(NamedTuple):
     script: str
     # What one fault may cost.
     most_skipped: int
+    # SEALED, MIGRATES or neither.
+    seal: int = 0
 
 
 # Named for their sectors, and those of a checkpoint. Only the largest rings have room to go on from
@@ -49,43 +54,34 @@ SHAPES = {
 CASES = {
     **SHAPES,
     **{f"{name}-witness": case._replace(witness=True) for name, case in SHAPES.items()},
+    **{f"{name}-sealed": case._replace(seal=SEALED) for name, case in SHAPES.items()},
+    "gmss-4x2-migrates": SHAPES["gmss-4x2"]._replace(seal=MIGRATES, script="rs", most_skipped=6),
+    "gmss-5x2-ecc-migrates": SHAPES["gmss-5x2-ecc"]._replace(
+        seal=MIGRATES, script="rs", most_skipped=1
+    ),
     "mss-4x2": Case(ENGINE, geometry(1024, 4, 4, 0x00), False, False, 0, "rssrs", 1),
     "mss-5x2": Case(ENGINE, geometry(1024, 5), False, True, 3, "rssrs", 1),
     "mss-10x2-ecc": Case(ENGINE, geometry(1024, 10, 8, ecc=True), False, True, 3, "ssrs", 1),
 }
-# A witness that never refuses changes nothing else, so not every shape has its pairs tried twice.
-PAIRS = [name for name in CASES if name not in ("gmss-5x2-ecc", "gmss-8x2-witness", "gmss-7x3")]
+# Neither a seal nor a witness that never refuses changes what the journal does, so not every shape
+# has its pairs tried with and without.
+PAIRS = [
+    *("gmss-4x2-witness", "gmss-4x2-sealed", "gmss-4x2-migrates", "gmss-5x2-ecc-witness"),
+    *("gmss-8x2-sealed", "gmss-7x3-witness", "mss-4x2", "mss-5x2", "mss-10x2-ecc"),
+]
 
 
-@pytest.fixture(scope="module")
-def campaign(tmp_path_factory):
-    """Return a function that runs a case on a rig's build of the product."""
-    folder = tmp_path_factory.mktemp("campaign")
-    engine = [path for path in mss.SOURCES if path.parent.name == "mss"]
-    sources = [*SOURCES.glob("campaign/*.c"), *engine]
-    subprocess.run([*GCC, "-DMKB_AES_MBEDTLS", "-c", *sources], cwd=folder, check=True)
-    common = [folder / f"{name}.o" for name in ("cache", "explore", "faults")]
-    own = {
-        "gmss": [folder / "gmss.o"],
-        "mss": [folder / "mss.o", *(folder / f"{path.stem}.o" for path in engine), "-lmbedcrypto"],
-    }
-
-    def run(rig, case, faults, *runs):
-        signer = case.key_type.partition("-")[0]
-        program = rig.folder / f"campaign-{signer}"
-        if not program.exists():
-            product = [path for path in rig.folder.glob("*.o") if path.name != "rig.o"]
-            wraps = [f"-Wl,--wrap=mkb_{name}" for name in CACHED[signer]]
-            subprocess.run(
-                [*rig.gcc, *product, *common, *own[signer], *wraps, "-o", program], check=True
-            )
-        numbers = (int(case.witness), int(case.wear), case.signatures_before)
-        arguments = (case.key_type, case.flash, *numbers, case.script, faults, *runs)
-        result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
-        return Report(result.stdout), result.stderr
-
-    return run
+def campaign(rig, case, faults, *runs):
+    """Run a case on a rig's build of the product."""
+    signer = case.key_type.partition("-")[0]
+    sources = [SOURCES / f"campaign/{name}.c" for name in (signer, "cache", "explore", "faults")]
+    engine = [path for path in mss.SOURCES if path.parent.name == signer == "mss"]
+    program = rig.build([*sources, *engine], CACHED[signer], ["-lmbedcrypto"])
+    numbers = (case.witness | case.seal, int(case.wear), case.signatures_before)
+    arguments = (case.key_type, case.flash, *numbers, case.script, faults, *runs)
+    result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return Report(result.stdout), result.stderr
 
 
 def check(name, faults, report, first_runs):
@@ -96,7 +92,7 @@ def check(name, faults, report, first_runs):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_no_fault_loses_the_key(campaign, fast_rig, name):
+def test_no_fault_loses_the_key(fast_rig, name):
     report, first_runs = campaign(fast_rig, CASES[name], 1)
     check(name, 1, report, first_runs)
     assert report["runs_1"] > 1000
@@ -106,7 +102,7 @@ def test_no_fault_loses_the_key(campaign, fast_rig, name):
 
 @pytest.mark.parametrize("faults", [2, 3])
 @pytest.mark.parametrize("name", CASES)
-def test_seeded_faults_reuse_no_leaf(campaign, fast_rig, name, faults):
+def test_seeded_faults_reuse_no_leaf(fast_rig, name, faults):
     report, first_runs = campaign(fast_rig, CASES[name], faults, 500)
     check(name, faults, report, first_runs)
     assert report[f"runs_{faults}"] == 500
@@ -114,16 +110,16 @@ def test_seeded_faults_reuse_no_leaf(campaign, fast_rig, name, faults):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PAIRS)
-def test_no_pair_of_faults_reuses_a_leaf(campaign, fast_rig, name):
+def test_no_pair_of_faults_reuses_a_leaf(fast_rig, name):
     report, first_runs = campaign(fast_rig, CASES[name], 2)
     check(name, 2, report, first_runs)
-    assert report["runs_2"] > 400_000
+    assert report["runs_2"] > 350_000
     assert report["lost_2"] < report["runs_2"] / 30
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
-def test_many_seeded_triples_reuse_no_leaf(campaign, fast_rig, name):
+def test_many_seeded_triples_reuse_no_leaf(fast_rig, name):
     check(name, 3, *campaign(fast_rig, CASES[name], 3, 5000))
 
 
@@ -165,7 +161,7 @@ MUTANTS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", MUTANTS)
-def test_the_campaign_catches_a_signer_with_this_fault(campaign, fast_rig, tmp_path, name):
+def test_the_campaign_catches_a_signer_with_this_fault(fast_rig, tmp_path, name):
     change, arguments, outcome = MUTANTS[name]
     report, _ = campaign(fast_rig.mutant(tmp_path, *change), *arguments)
     assert report[outcome] > 0

@@ -190,7 +190,9 @@ def test_gmss_touches_secrets_within_its_bounds(tmp_path, traversal, total, most
     top, *whole = leakage.of_gmss(program, "gmss-m24-h10w1-h2w1", 4096)
     assert (sum(top.keys), max(top.keys)) == (total + 2 * 1024, most + 2)
     assert max(top.seeds) == most + 6 + 3
-    assert {(max(tree.keys), max(tree.seeds)) for tree in whole[:1024]} == {(2, 4)}
+    # Key generation builds the first two, and writes no notes.
+    most_uses = [(max(tree.keys), max(tree.seeds)) for tree in whole[:1024]]
+    assert most_uses == [(2, 4)] * 2 + [(2, 5)] * 1022
 
     (bottom,) = leakage.of_gmss(program, "gmss-m24-h10w1", 1024)
     assert sum(bottom.keys) == total + 2 * 1024 + 512

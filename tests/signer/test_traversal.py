@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from lab import firmware
+from lab import firmware, programs
 from signer_rig import GCC, SOURCES
 from support import INSTRUMENT, slow_except
 
@@ -24,29 +24,23 @@ TABLE = {
 }
 
 
-@pytest.fixture(scope="module")
-def traverse(tmp_path_factory):
-    program = tmp_path_factory.mktemp("traversal") / "count"
+def traverse(*numbers):
     sources = [SOURCES / "traversal_count.c", firmware.CORE / "sign/traversal.c"]
-    subprocess.run([*GCC, *INSTRUMENT, *sources, "-o", program], check=True)
-
-    def run(*numbers):
-        return tuple(map(int, subprocess.check_output([program, *map(str, numbers)]).split()))
-
-    return run
+    program = programs.build([*GCC, *INSTRUMENT], sources)
+    return tuple(map(int, subprocess.check_output([program, *map(str, numbers)]).split()))
 
 
 @pytest.mark.parametrize(("height", "k"), TABLE)
-def test_leaf_counts_equal_the_papers_table(traverse, height, k):
+def test_leaf_counts_equal_the_papers_table(height, k):
     assert {kind: traverse(kind, height, k) for kind in (BDS, BALANCED)} == TABLE[height, k]
 
 
 @pytest.mark.parametrize("height", slow_except(range(17), range(6, 21)))
-def test_every_height_that_the_signer_traverses(traverse, height):
+def test_every_height_that_the_signer_traverses(height):
     k = 4 + height % 2
     assert traverse(BALANCED, height, k)[1] == (height - k) // 2
 
 
 @pytest.mark.parametrize("height", range(2, 6))
-def test_a_whole_tree_computes_no_leaf_again(traverse, height):
+def test_a_whole_tree_computes_no_leaf_again(height):
     assert traverse(WHOLE, height, height) == (0, 0)

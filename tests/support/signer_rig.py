@@ -4,14 +4,15 @@
 PYTEST_DONT_REWRITE
 """
 
-import copy
-import shutil
+import struct
 import subprocess
+import zlib
 from collections import defaultdict
+from types import SimpleNamespace
 
 import pytest
 
-from lab import ROOT, firmware
+from lab import ROOT, firmware, programs
 from lab.signer_host import gmss_sources
 from support import COVERAGE, INSTRUMENT
 
@@ -19,7 +20,12 @@ SOURCES = ROOT / "tests/signer/c"
 NATIVE = ROOT / "tools/merkleboot/native"
 GCC = [
     *("gcc", "-O2", "-std=c99", "-Wall", "-Wextra", "-Werror", "-pthread", "-DMKB_SHA256_HOST"),
+    "-DMKB_AES_MBEDTLS",
     *(*firmware.INCLUDES, f"-I{NATIVE}"),
+]
+# What a planted fault may leave unused.
+UNUSED = [
+    f"unused-{what}" for what in ("function", "parameter", "variable", "but-set-variable", "result")
 ]
 
 
@@ -27,33 +33,55 @@ def geometry(sector_size=4096, sectors=16, write_size=4, erased=0xFF, ecc=False)
     return f"{sector_size},{sectors},{write_size},{erased},{ecc:d}"
 
 
+def newest_checkpoint(path):
+    """Read a fixture, of 8 sectors of 2 KiB, by docs/internals/journal.md."""
+    stored = path.read_bytes()
+    sectors = [stored[start : start + 2048] for start in range(0, len(stored), 2048)]
+    header = max((sector[:32] for sector in sectors if sector[0] == 0x4A), key=lambda it: it[4:8])
+    version, first, slots, sequence, retired, base, size, crc = struct.unpack(
+        ">xBBBII12sII", header
+    )
+    omitted, size = 8 * (size >> 24), size & 0xFFFFFF
+    assert crc == zlib.crc32(struct.pack(">IIBB", 2048, 8, 4, 0xFF) + header[:28])
+    assert retired == 0
+
+    tail_size = 8 + 18 * 4
+    run = [sectors[(first + i) % 8] for i in range(-((size + tail_size) // -2016))]
+    assert {sector[:32] for sector in run} == {header}
+    state = b"".join(sector[32:] for sector in run)[: size - omitted]
+    laps, crc, *marks = struct.unpack(">20I", run[-1][-tail_size:])
+    assert crc == zlib.crc32(struct.pack(">II", sequence, laps) + state)
+    return SimpleNamespace(
+        head=(version, slots, int.from_bytes(base, "big"), omitted),
+        state=state,
+        before_tail=run[-1][:-tail_size],
+        marks=[mark == 0 for mark in marks],
+    )
+
+
 class Rig:
-    def __init__(self, folder, flags=()):
-        self.folder, self.gcc = folder, [*GCC, *flags]
-        rig = [NATIVE / "dispatch.c", SOURCES / "nor.c", SOURCES / "rig.c"]
-        subprocess.run([*self.gcc, "-c", *gmss_sources(), *rig], cwd=folder, check=True)
+    def __init__(self, flags, product=None):
+        self.flags, self.product = flags, product or gmss_sources()
 
     def mutant(self, folder, name, old, new):
         """Return a rig in which one of the product's files has `new` for `old`."""
         source = firmware.CORE / name
-        text = source.read_text()
+        text, copy = source.read_text(), folder / source.name
         assert text.count(old) == 1
-        for path in self.folder.glob("*.o"):
-            shutil.copy(path, folder)
-        (folder / source.name).write_text(text.replace(old, new))
-        command = [*self.gcc, "-w", f"-I{source.parent}", "-c", source.name]
-        subprocess.run(command, cwd=folder, check=True)
-        mutant = copy.copy(self)
-        mutant.folder = folder
-        return mutant
+        text = text.replace(old, new).replace('#include "', f'#include "{source.parent}/')
+        copy.write_text("".join(f'#pragma GCC diagnostic ignored "-W{w}"\n' for w in UNUSED) + text)
+        return Rig(self.flags, [copy if path == source else path for path in self.product])
+
+    def build(self, sources, wraps=(), libraries=()):
+        """Return a program of `sources`, the emulated flash and the product."""
+        sources = [*sources, SOURCES / "nor.c", NATIVE / "dispatch.c", *self.product]
+        wraps = [f"-Wl,--wrap=mkb_{name}" for name in wraps]
+        return programs.build([*GCC, *self.flags], sources, [*wraps, *libraries])
 
     def attempt(self, scenario, key_type, flash, *numbers, stdin=b""):
         """`scenario` is "file/name"."""
         name, scenario = scenario.split("/")
-        program = self.folder / name
-        if not program.exists():
-            link = [*self.folder.glob("*.o"), "-Wl,--wrap=mkb_sha256_compress", "-o", program]
-            subprocess.run([*self.gcc, SOURCES / f"{name}.c", *link], check=True)
+        program = self.build([SOURCES / f"{name}.c", SOURCES / "rig.c"], ["sha256_compress"])
         command = [program, scenario, key_type, flash, *(f"{number:d}" for number in numbers)]
         return subprocess.run(command, input=stdin, capture_output=True)
 
@@ -87,10 +115,10 @@ class Report:
 
 
 @pytest.fixture(scope="session")
-def rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("rig"), INSTRUMENT)
+def rig():
+    return Rig(INSTRUMENT)
 
 
 @pytest.fixture(scope="session")
-def fast_rig(tmp_path_factory):
-    return Rig(tmp_path_factory.mktemp("fast-rig"), COVERAGE)
+def fast_rig():
+    return Rig(COVERAGE)

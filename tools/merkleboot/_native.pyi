@@ -94,6 +94,9 @@ def gmss_upper_leaf(lms_key: bytes, link: bytes, /) -> bytes:
     """Return the leaf that verifying a link yields: an LMS signature, then the key it signs."""
 
 def gmss_skip(state: bytes, index: bytes, /) -> bytes: ...
+def gmss_misfit(
+    name: str, sector_size: int, sector_count: int, write_size: int, erased_value: int, /
+) -> str | None: ...
 def gmss_provision(
     state: bytes, sector_size: int, sectors: int, write_size: int, erased_value: int, /
 ) -> bytes:

@@ -66,7 +66,12 @@ static mkb_result advance(const struct mkb_index *index)
 static struct mkb_index index_of(struct mkb_mss_signer *signer)
 {
 	/* The state follows from the seed alone, so an outdated one need only advance. */
-	static const struct mkb_state_ops ops = {check, state_size, describe, advance, NULL, NULL};
+	static const struct mkb_state_ops ops = {
+		.check = check,
+		.size = state_size,
+		.describe = describe,
+		.advance = advance,
+	};
 
 	return (struct mkb_index){
 		.ops = &ops,

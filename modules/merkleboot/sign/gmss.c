@@ -162,7 +162,26 @@ mkb_result mkb_gmss_grow(uint8_t *state, uint32_t hashes)
 	return MKB_OK;
 }
 
+uint32_t mkb_gmss_milestone(const uint8_t *state)
+{
+	const struct mkb_gmss_head *head = (const struct mkb_gmss_head *)state;
+	uint32_t part = 0;
+
+	/* Every 2 * sqrt(leaves) or so, which bounds both the work that is lost and the wear. */
+	if (head->growing < head->type.layers) {
+		const unsigned int shift = head->type.height[head->growing] / 2U + 1;
+
+		part = mkb_get_be32(head->grown_leaves) >> (shift < 5 ? 5 : shift);
+	}
+	return part * (MKB_GMSS_MAX_LAYERS + 1) + head->growing;
+}
+
 mkb_result mkb_gmss_advance(uint8_t *state)
+{
+	return mkb_gmss_advance_noted(state, NULL);
+}
+
+mkb_result mkb_gmss_advance_noted(uint8_t *state, struct mkb_gmss_note *note)
 {
 	struct mkb_gmss_head *head = head_of(state);
 	unsigned int number = head->type.layers - 1U, changed = number;
@@ -176,6 +195,7 @@ mkb_result mkb_gmss_advance(uint8_t *state)
 	mkb_gmss_open_layer(&layer, state, number);
 	leaf = mkb_gmss_digit(&layer, &head->index);
 	layer.work->phase = MKB_GMSS_RETIRE;
+	layer.note = note;
 	TRY(finish_round(&layer, leaf, MKB_GMSS_SIGN));
 	carry = leaf == mkb_gmss_last_leaf(&layer);
 

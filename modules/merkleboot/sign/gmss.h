@@ -14,7 +14,7 @@
 
 #include <merkleboot/sign.h>
 
-#include "../hash/bytes.h"
+#include "../hash/sha256.h"
 
 /* More work than any call can do. */
 #define MKB_GMSS_UNLIMITED UINT32_MAX
@@ -29,6 +29,8 @@ void mkb_gmss_seed(uint8_t *state, const struct mkb_gmss_type *type,
  */
 MKB_MUST_CHECK mkb_result mkb_gmss_grow(uint8_t *state, uint32_t hashes);
 bool mkb_gmss_is_ready(const uint8_t *state);
+/* Changes each time that mkb_gmss_grow() has done enough to be worth storing. */
+uint32_t mkb_gmss_milestone(const uint8_t *state);
 
 /*
  * Whether a state from storage has our version, a valid type, that type's size and an index within
@@ -61,6 +63,21 @@ const uint8_t *mkb_gmss_upper_leaf(const uint8_t *state);
 /* The offline step: moves to the next index. After MKB_ERR_FAULT, discard the state. */
 MKB_MUST_CHECK mkb_result mkb_gmss_advance(uint8_t *state);
 
+#define MKB_GMSS_NOTE_TAG_SIZE 8U
+
+/* The leaf that an offline step adds to a bottom tree, and a tag that needs the leaf's seed. */
+struct mkb_gmss_note {
+	uint8_t bytes[MKB_SHA256_SIZE + MKB_GMSS_NOTE_TAG_SIZE];
+	/* Whether the bytes hold anything, genuine or not. */
+	bool given;
+};
+
+/* The bytes of a note that are in use, or 0 if this type's steps are not worth noting. */
+unsigned int mkb_gmss_note_size(const struct mkb_gmss_type *type);
+
+/* mkb_gmss_advance(), which takes the leaf from a genuine `note`, or else computes and notes it. */
+MKB_MUST_CHECK mkb_result mkb_gmss_advance_noted(uint8_t *state, struct mkb_gmss_note *note);
+
 /*
  * Moves to `target` or beyond, given that a lost copy of this state may have got that far. Within
  * a ready state's bottom tree it is exact. Otherwise it also gives up every upper leaf that the
@@ -72,7 +89,8 @@ MKB_MUST_CHECK mkb_result mkb_gmss_skip(uint8_t *state, const struct mkb_count *
 
 /*
  * Writes the ready state in `signer`'s memory to a partition without a key, and leaves the signer
- * mounted. Whoever held that state must never sign with it again.
+ * mounted. The key is in the clear, in the format that every release mounts. Whoever held that
+ * state must never sign with it again.
  */
 MKB_MUST_CHECK mkb_result mkb_signer_provision(struct mkb_signer *signer);
 

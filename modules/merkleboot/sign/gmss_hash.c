@@ -11,6 +11,7 @@ enum domain {
 	NEXT_SEED = MKB_LMS_PARENT + 1,
 	RANDOMIZER,
 	GENERATOR,
+	NOTE,
 };
 
 /* Hashes `size` secret bytes into the stream, ends it, and leaves no trace but `out`. */
@@ -68,6 +69,32 @@ void mkb_gmss_randomizer(const struct mkb_lms_key *key, uint32_t leaf, const uin
 			 uint8_t *randomizer)
 {
 	derive(key, leaf, RANDOMIZER, seed, randomizer);
+}
+
+static void tag_note(uint8_t *tag, const struct mkb_lms_key *key, uint32_t leaf,
+		     const uint8_t *seed, const uint8_t *node)
+{
+	struct mkb_sha256 sha;
+
+	mkb_lms_stream(&sha, key, leaf, (enum mkb_lms_domain)NOTE);
+	mkb_sha256_update(&sha, seed, key->ots.n);
+	finish_secret(&sha, node, key->ots.n, tag, MKB_GMSS_NOTE_TAG_SIZE);
+}
+
+void mkb_gmss_make_note(struct mkb_gmss_note *note, const struct mkb_lms_key *key, uint32_t leaf,
+			const uint8_t *seed, const uint8_t *node)
+{
+	mkb_copy(note->bytes, node, key->ots.n);
+	tag_note(note->bytes + key->ots.n, key, leaf, seed, node);
+}
+
+bool mkb_gmss_is_genuine(const struct mkb_gmss_note *note, const struct mkb_lms_key *key,
+			 uint32_t leaf, const uint8_t *seed)
+{
+	uint8_t tag[MKB_GMSS_NOTE_TAG_SIZE];
+
+	tag_note(tag, key, leaf, seed, note->bytes);
+	return mkb_equal(tag, note->bytes + key->ots.n, sizeof(tag));
 }
 
 void mkb_gmss_parent(const void *context, uint8_t *out, const uint8_t *left, const uint8_t *right,

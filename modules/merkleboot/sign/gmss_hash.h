@@ -20,6 +20,12 @@ void mkb_gmss_next_seed(const struct mkb_lms_key *key, uint32_t leaf, uint8_t *s
 void mkb_gmss_randomizer(const struct mkb_lms_key *key, uint32_t leaf, const uint8_t *seed,
 			 uint8_t *randomizer);
 
+/* For the note of `leaf`, whose value is `node`. */
+void mkb_gmss_make_note(struct mkb_gmss_note *note, const struct mkb_lms_key *key, uint32_t leaf,
+			const uint8_t *seed, const uint8_t *node);
+bool mkb_gmss_is_genuine(const struct mkb_gmss_note *note, const struct mkb_lms_key *key,
+			 uint32_t leaf, const uint8_t *seed);
+
 /* The traversal's callback, with a struct mkb_lms_key as its context. */
 void mkb_gmss_parent(const void *context, uint8_t *out, const uint8_t *left, const uint8_t *right,
 		     unsigned int height, uint32_t index);

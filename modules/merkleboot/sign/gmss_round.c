@@ -17,14 +17,19 @@ void mkb_gmss_start_tree(const struct mkb_gmss_layer *layer)
 
 bool mkb_gmss_build(const struct mkb_gmss_layer *layer, uint32_t leaf, uint32_t *budget)
 {
+	struct mkb_gmss_note *note = layer->note;
 	uint8_t *seed = layer->work->build_seed;
 	const size_t n = layer->key.ots.n;
 	uint8_t node[MKB_SHA256_SIZE];
 	struct mkb_gmss_tree tree;
 
 	mkb_gmss_open_tree(&tree, layer, MKB_GMSS_BUILDING);
-	if (!mkb_gmss_walk_leaf(layer->work, &tree.key, leaf, seed, node, budget)) {
+	if (note && note->given && mkb_gmss_is_genuine(note, &tree.key, leaf, seed)) {
+		mkb_copy(node, note->bytes, n);
+	} else if (!mkb_gmss_walk_leaf(layer->work, &tree.key, leaf, seed, node, budget)) {
 		return false;
+	} else if (note) {
+		mkb_gmss_make_note(note, &tree.key, leaf, seed, node);
 	}
 	mkb_traversal_build(&tree.traversal, layer->build_stack, leaf, node);
 	for (unsigned int h = 0; h < tree.traversal.instances; h++) {

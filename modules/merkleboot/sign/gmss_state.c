@@ -90,6 +90,7 @@ void mkb_gmss_open_layer(struct mkb_gmss_layer *layer, uint8_t *state, unsigned 
 	layer->trees = layer->build_stack + build_stack_size(layer);
 	layer->link = layer->trees + trees_size(layer);
 	layer->next_link = layer->link + layer->link_size;
+	layer->note = NULL;
 }
 
 void mkb_gmss_open_tree(struct mkb_gmss_tree *tree, const struct mkb_gmss_layer *layer,
@@ -109,6 +110,14 @@ void mkb_gmss_open_tree(struct mkb_gmss_tree *tree, const struct mkb_gmss_layer 
 	tree->traversal.memory = tree->active + n * layer->traversal.instances;
 	tree->traversal.parent = mkb_gmss_parent;
 	tree->traversal.context = &tree->key;
+}
+
+/* Only where the leaf is nearly all of a step's work, and has its place at the state's end. */
+unsigned int mkb_gmss_note_size(const struct mkb_gmss_type *type)
+{
+	return type->layers > 1 && type->height[type->layers - 1] <= MAX_WHOLE_HEIGHT
+		       ? type->n + MKB_GMSS_NOTE_TAG_SIZE
+		       : 0;
 }
 
 const struct mkb_gmss_type *mkb_gmss_type_of(const uint8_t *state)

@@ -13,6 +13,7 @@
 #include "lms_ots.h"
 #include "traversal.h"
 
+/* gmss_stored.h takes 2 and 3. */
 #define MKB_GMSS_VERSION 1U
 
 /* Stored first. The layers follow, from the top. */
@@ -67,6 +68,8 @@ struct mkb_gmss_layer {
 	 */
 	uint8_t *link;
 	uint8_t *next_link;
+	/* Optional, and not part of the state: for the leaf that is built next. */
+	struct mkb_gmss_note *note;
 
 	uint8_t types[MKB_LMS_TYPES_SIZE];
 	struct mkb_lms_key key;

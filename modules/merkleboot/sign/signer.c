@@ -3,7 +3,8 @@
 /* <merkleboot/sign.h>: a GMSS state over store/index.h, and the lock. */
 
 #include "../store/index.h"
-#include "gmss_state.h"
+#include "gmss_stored.h"
+#include "seal.h"
 
 enum mode {
 	UNMOUNTED,
@@ -21,6 +22,7 @@ static void enter(struct mkb_signer *signer)
 static void forget(struct mkb_signer *signer)
 {
 	mkb_wipe(signer->memory, signer->memory_size);
+	mkb_wipe(&signer->seal, sizeof(signer->seal));
 	signer->mode = UNMOUNTED;
 }
 
@@ -60,13 +62,32 @@ static uint32_t state_size(const uint8_t *state)
 
 static mkb_result advance(const struct mkb_index *index)
 {
-	return mkb_gmss_advance(index->state) == MKB_OK ? MKB_OK : MKB_ERR_FAULT;
+	const unsigned int size = mkb_gmss_note_size(mkb_gmss_type_of(index->state));
+	const uint8_t slot = (uint8_t)(mkb_gmss_index(index->state)->bytes[MKB_COUNT_SIZE - 1] -
+				       index->journal->base.bytes[MKB_COUNT_SIZE - 1]);
+	struct mkb_gmss_note note;
+
+	if (size == 0) {
+		return mkb_gmss_advance(index->state) == MKB_OK ? MKB_OK : MKB_ERR_FAULT;
+	}
+	note.given = mkb_journal_read_note(index->journal, index->flash, slot, note.bytes, size);
+	if (mkb_gmss_advance_noted(index->state, &note) != MKB_OK) {
+		return MKB_ERR_FAULT;
+	}
+	mkb_journal_write_note(index->journal, index->flash, slot, note.bytes, size);
+	return MKB_OK;
 }
 
 static struct mkb_index index_of(struct mkb_signer *signer)
 {
 	static const struct mkb_state_ops ops = {
-		mkb_gmss_check, state_size, describe, advance, mkb_gmss_skip, mkb_gmss_grow,
+		.size = state_size,
+		.describe = describe,
+		.advance = advance,
+		.skip = mkb_gmss_skip,
+		.grow = mkb_gmss_grow,
+		.pack = mkb_gmss_pack,
+		.unpack = mkb_gmss_unpack,
 	};
 
 	return (struct mkb_index){
@@ -74,6 +95,7 @@ static struct mkb_index index_of(struct mkb_signer *signer)
 		.flash = &signer->flash,
 		.journal = &signer->journal,
 		.state = signer->memory,
+		.seal = &signer->seal,
 		.witness = signer->witness,
 		.context = signer->context,
 	};
@@ -87,50 +109,137 @@ static mkb_result if_mounted(struct mkb_signer *signer,
 	return signer->mode == MOUNTED ? step(&index) : MKB_ERR_UNMOUNTED;
 }
 
+/* Readies the seal for a new state. */
+static mkb_result ask_for_secret(struct mkb_signer *signer)
+{
+	signer->seal.form = signer->secret ? MKB_GMSS_SEALED : MKB_GMSS_CLEAR;
+	return !signer->secret || mkb_seal_derive(&signer->seal, signer->secret, signer->context)
+		       ? MKB_OK
+		       : MKB_ERR_SEAL;
+}
+
+/* MKB_ERR_UNFINISHED is for a key that is being generated, and so has never had a slot. */
+static mkb_result load(struct mkb_signer *signer, bool *outdated)
+{
+	const struct mkb_journal *journal = &signer->journal;
+	const struct mkb_count zero = {{0}};
+	size_t size = signer->memory_size;
+	mkb_result result;
+
+	result =
+		mkb_journal_load(&signer->journal, &signer->flash, signer->memory, &size, outdated);
+	if (result == MKB_OK) {
+		result =
+			mkb_gmss_open_stored(signer->memory, size, journal->omitted, &signer->seal);
+	}
+	if (result == MKB_OK && journal->slots == 0 && !mkb_count_less(&zero, &journal->base)) {
+		return MKB_ERR_UNFINISHED;
+	}
+	return result;
+}
+
+/* Until its last checkpoint says that this is done, each mount does it again. */
+static mkb_result erase_clear_copies(struct mkb_signer *signer)
+{
+	mkb_result result = MKB_OK;
+
+	if (signer->seal.form == MKB_GMSS_SEALING) {
+		result = if_mounted(signer, mkb_index_overwrite_all);
+		signer->seal.form = MKB_GMSS_SEALED;
+		result = result == MKB_OK ? if_mounted(signer, mkb_index_save) : result;
+	}
+	return result;
+}
+
 static mkb_result create(struct mkb_signer *signer, const struct mkb_gmss_type *type)
 {
-	struct mkb_gmss_sizes sizes;
+	const uint32_t size = mkb_gmss_state_size(type);
 
-	if (mkb_gmss_get_sizes(type, &sizes) != MKB_OK) {
-		return MKB_ERR_KEY;
-	}
-	if (signer->mode == MOUNTED) {
-		return MKB_ERR_OCCUPIED;
-	}
-	if (sizes.state > signer->memory_size) {
-		return MKB_ERR_SPACE;
-	}
-	return mkb_journal_create(&signer->journal, &signer->flash, sizes.state);
+	signer->short_of_memory = size > signer->memory_size;
+	return signer->short_of_memory ? MKB_ERR_SPACE
+				       : mkb_journal_create(&signer->journal, &signer->flash, size);
 }
 
 static mkb_result save_new_key(struct mkb_signer *signer)
 {
+	mkb_result result;
+
 	signer->mode = MOUNTED;
-	return if_mounted(signer, mkb_index_prepare);
+	result = if_mounted(signer, mkb_index_save);
+	return result == MKB_OK ? erase_clear_copies(signer) : result;
+}
+
+static bool is_same_type(const struct mkb_gmss_type *a, const struct mkb_gmss_type *b)
+{
+	return a->n == b->n && a->layers == b->layers &&
+	       mkb_equal(a->height, b->height, a->layers) &&
+	       mkb_equal(a->width, b->width, a->layers);
+}
+
+static mkb_result start_or_resume(struct mkb_signer *signer, const struct mkb_gmss_type *type,
+				  const uint8_t *seed)
+{
+	mkb_result result = create(signer, type);
+	bool outdated;
+
+	if (result != MKB_ERR_SPACE && ask_for_secret(signer) != MKB_OK) {
+		return MKB_ERR_SEAL;
+	}
+	/* The journal never mounts an unfinished key once the finished one may have signed. */
+	if (result == MKB_ERR_OCCUPIED && load(signer, &outdated) == MKB_ERR_UNFINISHED) {
+		if (is_same_type(type, mkb_gmss_type_of(signer->memory))) {
+			return MKB_OK;
+		}
+		mkb_wipe(signer->memory, signer->memory_size);
+		result = mkb_journal_erase(&signer->flash);
+		result = result == MKB_OK ? create(signer, type) : result;
+	}
+	if (result == MKB_OK) {
+		mkb_gmss_seed(signer->memory, type, seed);
+	}
+	return result;
 }
 
 mkb_result mkb_signer_generate(struct mkb_signer *signer, const struct mkb_gmss_type *type,
 			       const uint8_t seed[MKB_GMSS_SEED_SIZE])
 {
+	struct mkb_gmss_sizes sizes;
 	mkb_result result;
 
 	enter(signer);
-	result = create(signer, type);
-	if (result == MKB_OK) {
-		mkb_gmss_seed(signer->memory, type, seed);
-		signer->mode = GENERATING;
+	if (mkb_gmss_get_sizes(type, &sizes) != MKB_OK) {
+		return leave(signer, MKB_ERR_KEY);
+	}
+	if (signer->mode == MOUNTED) {
+		return leave(signer, MKB_ERR_OCCUPIED);
+	}
+	result = start_or_resume(signer, type, seed);
+	signer->mode = GENERATING;
+	if (result != MKB_OK) {
+		forget(signer);
 	}
 	return leave(signer, result);
 }
 
+static mkb_result grow(struct mkb_signer *signer, uint32_t hashes)
+{
+	const uint32_t milestone = mkb_gmss_milestone(signer->memory);
+	const struct mkb_index index = index_of(signer);
+	mkb_result result = mkb_gmss_grow(signer->memory, hashes);
+
+	if (result == MKB_OK) {
+		return save_new_key(signer);
+	}
+	if (result == MKB_ERR_UNFINISHED && mkb_gmss_milestone(signer->memory) != milestone) {
+		result = mkb_index_save(&index);
+	}
+	return result == MKB_OK ? MKB_ERR_UNFINISHED : result;
+}
+
 mkb_result mkb_signer_generate_slice(struct mkb_signer *signer, uint32_t hashes)
 {
-	mkb_result result;
-
 	enter(signer);
-	result = signer->mode == GENERATING ? mkb_gmss_grow(signer->memory, hashes)
-					    : MKB_ERR_UNMOUNTED;
-	return leave(signer, result == MKB_OK ? save_new_key(signer) : result);
+	return leave(signer, signer->mode == GENERATING ? grow(signer, hashes) : MKB_ERR_UNMOUNTED);
 }
 
 mkb_result mkb_signer_provision(struct mkb_signer *signer)
@@ -138,23 +247,49 @@ mkb_result mkb_signer_provision(struct mkb_signer *signer)
 	mkb_result result;
 
 	enter(signer);
+	signer->seal.form = MKB_GMSS_WHOLE;
 	result = create(signer, mkb_gmss_type_of(signer->memory));
 	return leave(signer, result == MKB_OK ? save_new_key(signer) : result);
 }
 
+static mkb_result recover(struct mkb_signer *signer, bool outdated)
+{
+	const struct mkb_index index = index_of(signer);
+
+	return mkb_index_recover(&index, outdated);
+}
+
 mkb_result mkb_signer_mount(struct mkb_signer *signer)
 {
-	struct mkb_index index;
+	bool outdated = false;
 	mkb_result result;
 
 	enter(signer);
-	index = index_of(signer);
-	result = mkb_index_mount(&index, signer->memory_size);
 	signer->mode = MOUNTED;
+	signer->short_of_memory = true;
+	result = ask_for_secret(signer);
+	result = result == MKB_OK ? load(signer, &outdated) : result;
+	result = result == MKB_OK ? recover(signer, outdated) : result;
+	result = result == MKB_OK ? erase_clear_copies(signer) : result;
 	if (result != MKB_OK) {
 		forget(signer);
 	}
-	return leave(signer, result);
+	return leave(signer, result == MKB_ERR_UNFINISHED ? MKB_ERR_BLANK : result);
+}
+
+mkb_result mkb_signer_cause(struct mkb_signer *signer, mkb_result result)
+{
+	enter(signer);
+	if (result == MKB_ERR_STATE) {
+		result = mkb_journal_misfit(&signer->flash);
+	} else if (result == MKB_ERR_SPACE) {
+		result = mkb_journal_fit(&signer->flash, 0);
+		if (result != MKB_ERR_GEOMETRY) {
+			result = signer->short_of_memory ? MKB_ERR_MEMORY : MKB_ERR_PARTITION;
+		}
+	}
+	(void)leave(signer, MKB_OK);
+	return result;
 }
 
 void mkb_signer_unmount(struct mkb_signer *signer)

@@ -37,6 +37,17 @@ const char *mkb_signer_result_text(mkb_result result)
 		return "wrong upper leaf";
 	case MKB_ERR_ENTROPY:
 		return "no entropy from the system";
+	case MKB_ERR_SEAL:
+		return "the key is sealed to another secret or was altered, or the secret is "
+		       "missing";
+	case MKB_ERR_MEMORY:
+		return "too little memory for the key";
+	case MKB_ERR_PARTITION:
+		return "wrong partition size: too small for the key, or not what it was written "
+		       "for";
+	case MKB_ERR_GEOMETRY:
+		return "wrong flash geometry: unsupported, or not what the partition was written "
+		       "for";
 	default:
 		return mkb_result_text(result);
 	}

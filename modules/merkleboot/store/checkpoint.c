@@ -4,8 +4,16 @@
 
 #include "crc32.h"
 
-#define MAGIC   0x4AU
-#define VERSION 1U
+#define MAGIC 0x4AU
+
+/* A checkpoint of a whole state keeps to the first version, which every release can read. */
+enum version {
+	WHOLE_STATE = 1,
+	END_OMITTED,
+};
+
+/* The most sectors that a partition is suspected of having been written for. */
+#define MAX_OTHER_COUNT 1024U
 
 #define HEADER_CRC   28U
 #define TRAILER_SIZE 8U
@@ -22,36 +30,53 @@ static uint32_t tail_size(const struct mkb_sectors *sectors)
 	return whole_blocks(sectors, TRAILER_SIZE) + MKB_MARKS * whole_blocks(sectors, MARK_SIZE);
 }
 
+static uint32_t trailer_offset(const struct mkb_sectors *sectors)
+{
+	return sectors->size - tail_size(sectors);
+}
+
 static uint32_t mark_offset(const struct mkb_sectors *sectors, unsigned int mark)
 {
 	return sectors->size - (MKB_MARKS - mark) * whole_blocks(sectors, MARK_SIZE);
 }
 
 /* It covers the geometry too, since under any other the marks would be misread. */
-static uint32_t header_crc(const struct mkb_sectors *sectors, const uint8_t *bytes)
+static uint32_t header_crc(const struct mkb_flash *flash, uint32_t sector_count,
+			   const uint8_t *bytes)
 {
-	const struct mkb_flash *flash = sectors->flash;
 	uint8_t geometry[10];
 
 	mkb_put_be32(geometry, flash->sector_size);
-	mkb_put_be32(geometry + 4, flash->sector_count);
+	mkb_put_be32(geometry + 4, sector_count);
 	geometry[8] = flash->write_size;
 	geometry[9] = flash->erased_value;
 	return mkb_crc32(mkb_crc32(0, geometry, sizeof(geometry)), bytes, HEADER_CRC);
+}
+
+static bool has_crc(const struct mkb_flash *flash, uint32_t sector_count, const uint8_t *bytes)
+{
+	return mkb_get_be32(bytes + HEADER_CRC) == header_crc(flash, sector_count, bytes);
+}
+
+static uint8_t version_of(const struct mkb_header *header)
+{
+	return header->omitted == 0 ? WHOLE_STATE : END_OMITTED;
 }
 
 static void encode(uint8_t bytes[MKB_HEADER_SIZE], const struct mkb_sectors *sectors,
 		   const struct mkb_header *header)
 {
 	bytes[0] = MAGIC;
-	bytes[1] = VERSION;
+	bytes[1] = version_of(header);
 	bytes[2] = header->first;
 	bytes[3] = header->slots;
 	mkb_put_be32(bytes + 4, header->sequence);
 	mkb_put_be32(bytes + 8, header->retired);
 	mkb_copy(bytes + 12, header->base.bytes, MKB_COUNT_SIZE);
 	mkb_put_be32(bytes + 24, header->state_size);
-	mkb_put_be32(bytes + HEADER_CRC, header_crc(sectors, bytes));
+	bytes[24] = (uint8_t)(header->omitted / MKB_OMITTED_UNIT);
+	mkb_put_be32(bytes + HEADER_CRC,
+		     header_crc(sectors->flash, sectors->flash->sector_count, bytes));
 }
 
 enum mkb_header_kind mkb_header_read(const struct mkb_sectors *sectors, unsigned int sector,
@@ -62,7 +87,7 @@ enum mkb_header_kind mkb_header_read(const struct mkb_sectors *sectors, unsigned
 	if (!mkb_sectors_read(sectors, sector, 0, bytes, sizeof(bytes))) {
 		return MKB_HEADER_UNREADABLE;
 	}
-	if (bytes[0] != MAGIC || mkb_get_be32(bytes + HEADER_CRC) != header_crc(sectors, bytes)) {
+	if (bytes[0] != MAGIC || !has_crc(sectors->flash, sectors->flash->sector_count, bytes)) {
 		return mkb_sectors_blank(sectors, sector, 0, MKB_HEADER_SIZE) ? MKB_HEADER_BLANK
 									      : MKB_HEADER_GARBAGE;
 	}
@@ -71,9 +96,30 @@ enum mkb_header_kind mkb_header_read(const struct mkb_sectors *sectors, unsigned
 	header->sequence = mkb_get_be32(bytes + 4);
 	header->retired = mkb_get_be32(bytes + 8);
 	mkb_copy(header->base.bytes, bytes + 12, MKB_COUNT_SIZE);
-	header->state_size = mkb_get_be32(bytes + 24);
-	return bytes[1] == VERSION && header->slots <= MKB_MAX_SLOTS ? MKB_HEADER_VALID
-								     : MKB_HEADER_OTHER_VERSION;
+	header->omitted = (uint16_t)(bytes[24] * MKB_OMITTED_UNIT);
+	header->state_size = mkb_get_be32(bytes + 24) & UINT32_C(0xFFFFFF);
+	if (bytes[1] != version_of(header) || header->slots > MKB_MAX_SLOTS ||
+	    header->omitted > header->state_size) {
+		return MKB_HEADER_OTHER_VERSION;
+	}
+	return MKB_HEADER_VALID;
+}
+
+mkb_result mkb_header_misfit(const struct mkb_sectors *sectors, unsigned int sector)
+{
+	const struct mkb_flash *flash = sectors->flash;
+	uint8_t bytes[MKB_HEADER_SIZE];
+
+	if (!mkb_sectors_read(sectors, sector, 0, bytes, sizeof(bytes)) || bytes[0] != MAGIC ||
+	    (bytes[1] != WHOLE_STATE && bytes[1] != END_OMITTED)) {
+		return MKB_ERR_STATE;
+	}
+	for (uint32_t count = MAX_OTHER_COUNT; count > 0; count--) {
+		if (has_crc(flash, count, bytes)) {
+			return MKB_ERR_PARTITION;
+		}
+	}
+	return MKB_ERR_GEOMETRY;
 }
 
 uint32_t mkb_run_length(const struct mkb_sectors *sectors, uint32_t state_size)
@@ -104,11 +150,25 @@ bool mkb_run_find(struct mkb_run *run, const struct mkb_sectors *sectors,
 	return run->length == length;
 }
 
+static uint32_t stored_size(const struct mkb_header *header)
+{
+	return header->state_size - header->omitted;
+}
+
+/* How much of the state is in the run's sectors before `position`. */
+static uint32_t stored_before(const struct mkb_sectors *sectors, const struct mkb_header *header,
+			      unsigned int position)
+{
+	const uint32_t room = position * (sectors->size - MKB_HEADER_SIZE);
+
+	return room < stored_size(header) ? room : stored_size(header);
+}
+
 /* How much of the state, from `done` on, goes into the next sector. */
 static size_t share(const struct mkb_sectors *sectors, const struct mkb_header *header,
 		    uint32_t done)
 {
-	const uint32_t room = sectors->size - MKB_HEADER_SIZE, rest = header->state_size - done;
+	const uint32_t room = sectors->size - MKB_HEADER_SIZE, rest = stored_size(header) - done;
 
 	return (size_t)(rest < room ? rest : room);
 }
@@ -119,7 +179,7 @@ static uint32_t body_crc(const struct mkb_header *header, const uint8_t *state, 
 
 	mkb_put_be32(words, header->sequence);
 	mkb_put_be32(words + 4, laps);
-	return mkb_crc32(mkb_crc32(0, words, sizeof(words)), state, (size_t)header->state_size);
+	return mkb_crc32(mkb_crc32(0, words, sizeof(words)), state, (size_t)stored_size(header));
 }
 
 static bool write_header(const struct mkb_sectors *sectors, unsigned int sector,
@@ -141,8 +201,7 @@ uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mk
 	for (unsigned int i = 0; i < run->length; i++) {
 		const unsigned int position = (placeholder->position + i) % run->length;
 		const unsigned int sector = run->sector[position];
-		const uint32_t before = position * (sectors->size - MKB_HEADER_SIZE);
-		const uint32_t done = before < header->state_size ? before : header->state_size;
+		const uint32_t done = stored_before(sectors, header, position);
 
 		if (!mkb_sectors_erase(sectors, sector) ||
 		    (i == 0 && placeholder->header &&
@@ -154,8 +213,7 @@ uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors, const struct mk
 	}
 	mkb_put_be32(bytes, laps);
 	mkb_put_be32(bytes + 4, body_crc(header, state, laps));
-	if (!mkb_sectors_write(sectors, run->last, sectors->size - tail_size(sectors), bytes,
-			       TRAILER_SIZE)) {
+	if (!mkb_sectors_write(sectors, run->last, trailer_offset(sectors), bytes, TRAILER_SIZE)) {
 		return UINT32_C(1) << run->last;
 	}
 
@@ -175,7 +233,7 @@ static bool read_state(const struct mkb_sectors *sectors, const struct mkb_heade
 	uint8_t trailer[TRAILER_SIZE];
 	uint32_t done = 0;
 
-	for (unsigned int i = 0; done < header->state_size; i++) {
+	for (unsigned int i = 0; done < stored_size(header); i++) {
 		const size_t size = share(sectors, header, done);
 
 		if (!mkb_sectors_read(sectors, run->sector[i], MKB_HEADER_SIZE, state + done,
@@ -184,8 +242,7 @@ static bool read_state(const struct mkb_sectors *sectors, const struct mkb_heade
 		}
 		done += (uint32_t)size;
 	}
-	if (!mkb_sectors_read(sectors, run->last, sectors->size - tail_size(sectors), trailer,
-			      TRAILER_SIZE)) {
+	if (!mkb_sectors_read(sectors, run->last, trailer_offset(sectors), trailer, TRAILER_SIZE)) {
 		return false;
 	}
 	*laps = mkb_get_be32(trailer);
@@ -201,6 +258,25 @@ bool mkb_checkpoint_read(const struct mkb_sectors *sectors, const struct mkb_hea
 		}
 	}
 	return false;
+}
+
+uint16_t mkb_checkpoint_room(const struct mkb_sectors *sectors, const struct mkb_header *header,
+			     const struct mkb_run *run)
+{
+	const uint32_t last =
+		stored_size(header) - stored_before(sectors, header, run->length - 1U);
+	const uint32_t room = trailer_offset(sectors) - MKB_HEADER_SIZE - last;
+
+	return room < UINT16_MAX ? (uint16_t)room : UINT16_MAX;
+}
+
+uint32_t mkb_note_offset(const struct mkb_sectors *sectors, uint16_t room, unsigned int slot,
+			 unsigned int size)
+{
+	const unsigned int block = sectors->flash->write_size;
+	const unsigned int depth = (slot + 1) * ((size + block - 1) / block * block);
+
+	return depth <= room ? trailer_offset(sectors) - depth : 0;
 }
 
 enum mkb_mark_value mkb_mark_read(const struct mkb_sectors *sectors, unsigned int sector,

@@ -9,8 +9,10 @@
 #include "count.h"
 #include "sectors.h"
 
-#define MKB_HEADER_SIZE 32U
-#define MKB_MAX_SLOTS   16U
+#define MKB_HEADER_SIZE  32U
+#define MKB_MAX_SLOTS    16U
+/* A checkpoint may leave out the end of its state, in up to 255 of these units. */
+#define MKB_OMITTED_UNIT 8U
 
 /* Marks 0 to MKB_MAX_SLOTS - 1 each spend an index. */
 enum mkb_mark {
@@ -27,7 +29,10 @@ struct mkb_header {
 	uint32_t sequence;
 	/* A bit for each sector that the ring leaves out. */
 	uint32_t retired;
+	/* Below 2^24. It sets the run's length, whatever is omitted. */
 	uint32_t state_size;
+	/* The bytes at the state's end that are not stored. */
+	uint16_t omitted;
 	/* The sector where the run starts. A placeholder has that plus the number of sectors. */
 	uint8_t first;
 	uint8_t slots;
@@ -43,6 +48,12 @@ enum mkb_header_kind {
 
 enum mkb_header_kind mkb_header_read(const struct mkb_sectors *sectors, unsigned int sector,
 				     struct mkb_header *header);
+
+/*
+ * For a sector that starts like a header whose checksum fails: MKB_ERR_PARTITION if that fits
+ * another number of sectors, or else MKB_ERR_GEOMETRY. For any other sector, MKB_ERR_STATE.
+ */
+mkb_result mkb_header_misfit(const struct mkb_sectors *sectors, unsigned int sector);
 
 /* The sectors of a checkpoint, in order. */
 struct mkb_run {
@@ -80,6 +91,14 @@ MKB_MUST_CHECK uint32_t mkb_checkpoint_write(const struct mkb_sectors *sectors,
 MKB_MUST_CHECK bool mkb_checkpoint_read(const struct mkb_sectors *sectors,
 					const struct mkb_header *header, const struct mkb_run *run,
 					uint8_t *state, uint32_t *laps);
+
+/* The bytes of the run's last sector between the state and the trailer, or UINT16_MAX if more. */
+uint16_t mkb_checkpoint_room(const struct mkb_sectors *sectors, const struct mkb_header *header,
+			     const struct mkb_run *run);
+
+/* Where a slot's note is, in a last sector with that much room. Returns 0 if it does not fit. */
+uint32_t mkb_note_offset(const struct mkb_sectors *sectors, uint16_t room, unsigned int slot,
+			 unsigned int size);
 
 enum mkb_mark_value {
 	MKB_MARK_BLANK,

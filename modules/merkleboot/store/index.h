@@ -28,7 +28,7 @@ struct mkb_index;
 
 /* What a signature scheme does with its state, in memory. */
 struct mkb_state_ops {
-	/* Whether these bytes from flash are fit for the functions below. */
+	/* For mkb_index_mount(): whether these bytes from flash are fit for the functions below. */
 	bool (*check)(const uint8_t *state, size_t size);
 	uint32_t (*size)(const uint8_t *state);
 	void (*describe)(const uint8_t *state, struct mkb_state_info *info);
@@ -41,6 +41,12 @@ struct mkb_state_ops {
 	 */
 	mkb_result (*skip)(uint8_t *state, const struct mkb_count *target);
 	mkb_result (*grow)(uint8_t *state, uint32_t budget);
+	/*
+	 * Optional, as a pair. The first turns the state into what is stored, and returns how many
+	 * bytes at its end are not. The second turns it back.
+	 */
+	unsigned int (*pack)(uint8_t *state, const struct mkb_seal *seal);
+	void (*unpack)(uint8_t *state, const struct mkb_seal *seal);
 };
 
 /* A view of a signer. */
@@ -49,6 +55,8 @@ struct mkb_index {
 	const struct mkb_flash *flash;
 	struct mkb_journal *journal;
 	uint8_t *state;
+	/* For `pack` and `unpack`. */
+	const struct mkb_seal *seal;
 	/* Optional, as in struct mkb_signer. */
 	int (*witness)(void *context, const struct mkb_count *used);
 	/* For the witness and `advance`. */
@@ -57,6 +65,15 @@ struct mkb_index {
 
 /* Loads a state of at most `room` bytes, recovers from any fault, and prepares. */
 MKB_MUST_CHECK mkb_result mkb_index_mount(const struct mkb_index *index, size_t room);
+
+/* The same, for a state that mkb_journal_load() has loaded and that passes `check`. */
+MKB_MUST_CHECK mkb_result mkb_index_recover(const struct mkb_index *index, bool outdated);
+
+/* Saves a state that is not behind the journal. */
+MKB_MUST_CHECK mkb_result mkb_index_save(const struct mkb_index *index);
+
+/* Saves a prepared state again and again, until each sector that can be has been erased. */
+MKB_MUST_CHECK mkb_result mkb_index_overwrite_all(const struct mkb_index *index);
 
 /*
  * Brings the state up to the journal's count, and saves it if that is due. After

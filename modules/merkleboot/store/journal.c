@@ -87,13 +87,43 @@ static bool has_mark(const struct mkb_sectors *sectors, const struct survey *fou
 	       mkb_mark_is(sectors, run->last, mark, MKB_MARK_SET);
 }
 
+static mkb_result fit(struct mkb_sectors *sectors, const struct mkb_flash *flash,
+		      uint32_t state_size)
+{
+	if (!mkb_sectors_open(sectors, flash)) {
+		return MKB_ERR_GEOMETRY;
+	}
+	return mkb_run_length(sectors, state_size) > sectors->count / 2 ? MKB_ERR_PARTITION
+									: MKB_OK;
+}
+
+mkb_result mkb_journal_fit(const struct mkb_flash *flash, uint32_t state_size)
+{
+	struct mkb_sectors sectors;
+
+	return fit(&sectors, flash, state_size);
+}
+
+mkb_result mkb_journal_misfit(const struct mkb_flash *flash)
+{
+	mkb_result result = MKB_ERR_STATE;
+	struct mkb_sectors sectors;
+
+	if (mkb_sectors_open(&sectors, flash) && !holds_key(&sectors)) {
+		for (unsigned int sector = 0; result == MKB_ERR_STATE && sector < sectors.count;
+		     sector++) {
+			result = mkb_header_misfit(&sectors, sector);
+		}
+	}
+	return result;
+}
+
 mkb_result mkb_journal_create(struct mkb_journal *journal, const struct mkb_flash *flash,
 			      uint32_t state_size)
 {
 	struct mkb_sectors sectors;
 
-	if (!mkb_sectors_open(&sectors, flash) ||
-	    mkb_run_length(&sectors, state_size) > sectors.count / 2) {
+	if (fit(&sectors, flash, state_size) != MKB_OK) {
 		return MKB_ERR_SPACE;
 	}
 	if (holds_key(&sectors)) {
@@ -104,9 +134,11 @@ mkb_result mkb_journal_create(struct mkb_journal *journal, const struct mkb_flas
 }
 
 /* Makes `header`'s checkpoint the newest, with all of its slots spent until more is known. */
-static void adopt(struct mkb_journal *journal, const struct mkb_header *header,
-		  const struct mkb_run *run)
+static void adopt(struct mkb_journal *journal, const struct mkb_sectors *sectors,
+		  const struct mkb_header *header, const struct mkb_run *run)
 {
+	journal->room = mkb_checkpoint_room(sectors, header, run);
+	journal->omitted = header->omitted;
 	journal->base = header->base;
 	journal->sequence = header->sequence;
 	journal->needed = run->mask;
@@ -240,7 +272,7 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 		return MKB_ERR_SPACE;
 	}
 	*size = (size_t)found.header.state_size;
-	adopt(journal, &found.header, &run);
+	adopt(journal, &sectors, &found.header, &run);
 	journal->retired = found.header.retired;
 	if (found.unreadable != 0) {
 		journal->sequence += SEQUENCE_GAP;
@@ -267,6 +299,7 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 		}
 	} while (!mkb_checkpoint_read(&sectors, &found.header, &run, state, &journal->laps));
 	journal->needed = run.mask;
+	journal->omitted = found.header.omitted;
 	return MKB_OK;
 }
 
@@ -380,11 +413,15 @@ static bool set_or_retire(struct mkb_journal *journal, const struct mkb_sectors 
 }
 
 mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash *flash,
-			    const uint8_t *state, uint32_t state_size, const struct mkb_count *base,
-			    unsigned int slots)
+			    const uint8_t *state, uint32_t state_size, unsigned int omitted,
+			    const struct mkb_count *base, unsigned int slots)
 {
 	struct mkb_header header = {
-		.base = *base, .state_size = state_size, .slots = (uint8_t)slots};
+		.base = *base,
+		.state_size = state_size,
+		.omitted = (uint16_t)omitted,
+		.slots = (uint8_t)slots,
+	};
 	bool older_are_closed = journal->sound, retired_were_retried = false;
 	struct mkb_sectors sectors;
 	struct mkb_run run;
@@ -414,7 +451,7 @@ mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash 
 		}
 		closed = newest_is_intact(journal) &&
 			 set_or_retire(journal, &sectors, MKB_MARK_CLOSED);
-		adopt(journal, &header, &run);
+		adopt(journal, &sectors, &header, &run);
 		journal->laps = laps;
 		journal->used = 0;
 
@@ -451,6 +488,50 @@ bool mkb_journal_spend(struct mkb_journal *journal, const struct mkb_flash *flas
 			 set_or_retire(journal, &sectors, journal->used);
 	journal->used = (uint8_t)(journal->used + journal->sound);
 	return journal->sound;
+}
+
+/* Returns 0 if the slot has no note. */
+static uint32_t find_note(struct mkb_sectors *sectors, const struct mkb_journal *journal,
+			  const struct mkb_flash *flash, unsigned int slot, unsigned int size)
+{
+	return slot + 1 < journal->slots && mkb_sectors_open(sectors, flash)
+		       ? mkb_note_offset(sectors, journal->room, slot, size)
+		       : 0;
+}
+
+bool mkb_journal_read_note(const struct mkb_journal *journal, const struct mkb_flash *flash,
+			   unsigned int slot, uint8_t *note, unsigned int size)
+{
+	struct mkb_sectors sectors;
+	const uint32_t offset = find_note(&sectors, journal, flash, slot, size);
+
+	return offset != 0 && !mkb_sectors_blank(&sectors, journal->last, offset, size) &&
+	       mkb_sectors_read(&sectors, journal->last, offset, note, size);
+}
+
+void mkb_journal_write_note(const struct mkb_journal *journal, const struct mkb_flash *flash,
+			    unsigned int slot, const uint8_t *note, unsigned int size)
+{
+	struct mkb_sectors sectors;
+	const uint32_t offset = find_note(&sectors, journal, flash, slot, size);
+	bool ok = offset != 0 && journal->sound;
+
+	for (unsigned int i = 0; ok && i < MKB_READS; i++) {
+		ok = mkb_sectors_blank(&sectors, journal->last, offset, size);
+	}
+	/* One that fails costs the next mount some work, and no more. */
+	ok = ok && mkb_sectors_write(&sectors, journal->last, offset, note, size);
+	(void)ok;
+}
+
+void mkb_journal_erase_retired(const struct mkb_journal *journal, const struct mkb_flash *flash,
+			       uint32_t mask)
+{
+	struct mkb_sectors sectors;
+
+	if (mkb_sectors_open(&sectors, flash)) {
+		erase_sectors(&sectors, mask & journal->retired);
+	}
 }
 
 mkb_result mkb_journal_erase(const struct mkb_flash *flash)

@@ -85,19 +85,6 @@ static void link_is_never_remade(void)
 	CHECK(sign());
 }
 
-static void expect_refusal(mkb_result expected)
-{
-	const long operations = nor.operations;
-
-	reset();
-	for (int again = 0; again < 2; again++) {
-		CHECK(mkb_signer_mount(&signer) == expected);
-		new_message();
-		CHECK(mkb_signer_sign(&signer, &message, &sink) == MKB_ERR_UNMOUNTED);
-		CHECK(released.size == 0 && nor.operations == operations);
-	}
-}
-
 static void blank_or_ruined(void)
 {
 	expect_refusal(MKB_ERR_BLANK);
@@ -170,7 +157,7 @@ static void state_looks_like_records(void)
 
 	CHECK(copy && mkb_journal_create(&journal, &nor.flash, sizes.state) == MKB_OK);
 	journal.sequence = 1000;
-	CHECK(mkb_journal_save(&journal, &nor.flash, signer.memory, sizes.state, &nine, 1) ==
+	CHECK(mkb_journal_save(&journal, &nor.flash, signer.memory, sizes.state, 0, &nine, 1) ==
 	      MKB_OK);
 	memcpy(header, nor.bytes, sizeof(header));
 	for (size_t shift = 0; shift <= sizeof(header); shift++) {
@@ -181,7 +168,7 @@ static void state_looks_like_records(void)
 		}
 		CHECK(mkb_journal_erase(&nor.flash) == MKB_OK);
 		CHECK(mkb_journal_create(&journal, &nor.flash, sizes.state) == MKB_OK);
-		CHECK(mkb_journal_save(&journal, &nor.flash, signer.memory, sizes.state, &five,
+		CHECK(mkb_journal_save(&journal, &nor.flash, signer.memory, sizes.state, 0, &five,
 				       3) == MKB_OK);
 		CHECK(mkb_journal_load(&journal, &nor.flash, copy, &size, &outdated) == MKB_OK);
 		CHECK(!outdated && low(&journal.base) == 5 && journal.used == 0 && journal.sound);
@@ -203,7 +190,7 @@ static void impossible_index(void)
 	start = snapshot();
 	for (size_t i = 0; i < 3; i++) {
 		restore(start);
-		CHECK(mkb_journal_save(&signer.journal, &nor.flash, signer.memory, sizes.state,
+		CHECK(mkb_journal_save(&signer.journal, &nor.flash, signer.memory, sizes.state, 0,
 				       &indices[i], 1) == MKB_OK);
 		expect_refusal(MKB_ERR_STATE);
 	}

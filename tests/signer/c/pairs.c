@@ -244,7 +244,6 @@ static void damaged_state_in_a_small_ring(void)
 static void cuts_in_a_small_rings_recovery(void)
 {
 	struct snapshot *start;
-	long cuts = 0;
 
 	flip_newest_state();
 	start = snapshot();

@@ -4,8 +4,6 @@
 
 #include "rig.h"
 
-static long cuts;
-
 static void sign_one(void)
 {
 	sign();
@@ -14,25 +12,6 @@ static void sign_one(void)
 static void mount(void)
 {
 	CHECK(mkb_signer_mount(&signer) == MKB_OK);
-}
-
-/* Calls `then` after a cut at each moment, from `first` on, of each operation of `action`. */
-static void cut_everywhere(void (*action)(void), enum moment first, void (*then)(void))
-{
-	struct snapshot *start = snapshot();
-
-	for (long operation = 0;; operation++) {
-		for (enum moment moment = operation == 0 ? BEFORE : first; moment < MOMENTS;
-		     moment++) {
-			restore(start);
-			if (!cut(action, operation, moment)) {
-				free(start);
-				return;
-			}
-			cuts++;
-			then();
-		}
-	}
 }
 
 static uint64_t used_before;
@@ -98,7 +77,8 @@ static void storm(void)
 
 		sign();
 		operations = nor.operations - operations;
-		if (operations > 1) {
+		/* More than a mark and a note. */
+		if (operations > 2) {
 			restore(start);
 			CHECK(cut(sign_one, 1, INSIDE));
 			/* Only its very last operation can complete a checkpoint. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
+#define _GNU_SOURCE
+
 #include "rig.h"
 
 #include "dispatch.h"
@@ -24,6 +26,8 @@ struct mkb_signer signer;
 struct mkb_gmss_type type;
 struct mkb_gmss_sizes sizes;
 const uint8_t seed[MKB_GMSS_SEED_SIZE] = "for tests, and for nothing else";
+uint8_t device_secret[MKB_SIGNER_SECRET_SIZE] = "what only this one device knows";
+long cuts;
 unsigned long hashes;
 void (*on_block)(const uint32_t block[16]);
 struct released released;
@@ -126,6 +130,13 @@ void new_message(void)
 	released.size = 0;
 }
 
+int give_secret(void *context, uint8_t secret[MKB_SIGNER_SECRET_SIZE])
+{
+	CHECK(context == signer.context);
+	memcpy(secret, device_secret, sizeof(device_secret));
+	return 0;
+}
+
 long argument(unsigned int number)
 {
 	return atol(arguments[number]);
@@ -190,6 +201,7 @@ void reset(void)
 {
 	memset(signer.memory, 0xA5, signer.memory_size);
 	memset(&signer.journal, 0, sizeof(signer.journal));
+	memset(&signer.seal, 0, sizeof(signer.seal));
 	signer.mode = 0;
 }
 
@@ -234,6 +246,45 @@ bool cut(void (*action)(void), long operation, enum moment moment)
 	return false;
 }
 
+void cut_everywhere(void (*action)(void), enum moment first, void (*then)(void))
+{
+	struct snapshot *start = snapshot();
+
+	for (long operation = 0;; operation++) {
+		for (enum moment moment = operation == 0 ? BEFORE : first; moment < MOMENTS;
+		     moment++) {
+			restore(start);
+			if (!cut(action, operation, moment)) {
+				free(start);
+				return;
+			}
+			cuts++;
+			then();
+		}
+	}
+}
+
+void expect_refusal(mkb_result expected)
+{
+	const long operations = nor.operations;
+
+	reset();
+	for (int again = 0; again < 2; again++) {
+		CHECK(mkb_signer_mount(&signer) == expected);
+		new_message();
+		CHECK(mkb_signer_sign(&signer, &message, &sink) == MKB_ERR_UNMOUNTED);
+		CHECK(released.size == 0 && nor.operations == operations);
+	}
+}
+
+bool in_flash(const uint8_t *node)
+{
+	const size_t half = type.n / 2;
+
+	return memmem(nor.bytes, nor.size, node, half) ||
+	       memmem(nor.bytes, nor.size, node + half, half);
+}
+
 struct snapshot *snapshot(void)
 {
 	struct snapshot *taken = malloc(sizeof(*taken) + nor_footprint() + sizes.state);
@@ -268,6 +319,10 @@ int main(int argc, char **argv)
 	signer.memory = malloc(sizes.state);
 	signer.memory_size = sizes.state;
 	reset();
+	if (strncmp(argv[1], "sealed:", 7) == 0) {
+		signer.secret = give_secret;
+		argv[1] += 7;
+	}
 	for (; strcmp(scenario->name, argv[1]) != 0; scenario++) {
 		CHECK(scenario[1].name);
 	}

@@ -3,6 +3,7 @@
 /*
  * A signer on the emulated flash, and a ledger of all that it lets out. A program runs as
  * `PROGRAM SCENARIO TYPE GEOMETRY [NUMBER...]` and prints what it counted as lines of "name value".
+ * With "sealed:" before the scenario's name, the signer has a secret.
  */
 
 #ifndef TEST_RIG_H_
@@ -24,6 +25,9 @@ extern struct mkb_signer signer;
 extern struct mkb_gmss_type type;
 extern struct mkb_gmss_sizes sizes;
 extern const uint8_t seed[MKB_GMSS_SEED_SIZE];
+/* What give_secret() gives. */
+extern uint8_t device_secret[MKB_SIGNER_SECRET_SIZE];
+int give_secret(void *context, uint8_t secret[MKB_SIGNER_SECRET_SIZE]);
 /* SHA-256 blocks so far, without the ledger's. */
 extern unsigned long hashes;
 /* If set, is shown each block before it is hashed. */
@@ -60,6 +64,17 @@ void sign_many(long count);
 
 /* Runs `action` until that write or erase, and resets. Returns false if it had fewer. */
 bool cut(void (*action)(void), long operation, enum moment moment);
+
+/* Calls `then` after a cut at each moment, from `first` on, of each operation of `action`. */
+void cut_everywhere(void (*action)(void), enum moment first, void (*then)(void));
+/* How many that has made. */
+extern long cuts;
+
+/* Mounting gives this error again and again, and neither signs nor changes the flash. */
+void expect_refusal(mkb_result expected);
+
+/* Either half will do, since a sector's header may come between them. */
+bool in_flash(const uint8_t *node);
 
 /* Of flash, RAM and the ledger. */
 struct snapshot;

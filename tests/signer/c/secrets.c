@@ -25,15 +25,6 @@ static bool in_memory(const uint8_t *secret)
 	return memmem(signer.memory, sizes.state, secret, type.n) != NULL;
 }
 
-/* Either half will do, since a sector's header may come between them. */
-static bool in_flash(const uint8_t *secret)
-{
-	const size_t half = type.n / 2;
-
-	return memmem(nor.bytes, nor.size, secret, half) ||
-	       memmem(nor.bytes, nor.size, secret + half, half);
-}
-
 /* Follows each layer's seeds from the first signature that needs them no more. */
 static void old_seeds(void)
 {
@@ -90,12 +81,15 @@ static uint32_t rotate(uint32_t x, unsigned int bits)
 	return x >> bits | x << (32 - bits);
 }
 
-/* Notes the end of the schedule of each block that starts a chain or moves a seed on. */
+/* Notes the end of the schedule of each block that starts a chain, or has a seed or the seal's key.
+ */
 static void note_schedule(const uint32_t block[16])
 {
 	static uint32_t w[64];
 
-	if ((block[5] >> 8 & 0xFF) != 0xFF && block[5] >> 16 != 0x8484) {
+	if ((block[5] >> 8 & 0xFF) != 0xFF && block[5] >> 16 != 0x8484 &&
+	    block[5] >> 16 != 0x8787 &&
+	    (!signer.secret || memcmp(block, signer.seal.key, sizeof(signer.seal.key)) != 0)) {
 		return;
 	}
 	for (unsigned int i = 0; i < 64; i++) {
@@ -105,7 +99,8 @@ static void note_schedule(const uint32_t block[16])
 			      : w[i - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ x >> 3) + w[i - 7] +
 					(rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
 	}
-	CHECK(secret_blocks < sizeof(last_words) / sizeof(*last_words));
+	CHECK(secret_blocks + 1 < sizeof(last_words) / sizeof(*last_words));
+	last_words[secret_blocks++] = block[7];
 	last_words[secret_blocks++] = w[56];
 }
 

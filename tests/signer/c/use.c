@@ -47,6 +47,7 @@ static void resume(void)
 	trust_key();
 	print_key();
 	print_signatures(argument(0), false);
+	print_hex("flash", nor.bytes, nor.size);
 }
 
 /* Argument: a number of signatures. */
@@ -143,7 +144,7 @@ static void slices(void)
 			CHECK(mkb_signer_prepare(&signer) == MKB_ERR_UNMOUNTED);
 			hashes = 0;
 			result = mkb_signer_generate_slice(&signer, size);
-			CHECK(hashes <= size + size / 4 + 40);
+			CHECK(hashes <= size + size / 4 + 40 + (signer.secret ? 40 : 0));
 		} while (result == MKB_ERR_UNFINISHED);
 		CHECK(result == MKB_OK);
 		CHECK(memcmp(status().public_key, expected.public_key, sizes.public_key) == 0);
@@ -152,27 +153,72 @@ static void slices(void)
 	sign_many(70);
 }
 
+static void expect_cause(mkb_result result, mkb_result released_as, mkb_result cause)
+{
+	CHECK(result == released_as && mkb_signer_cause(&signer, result) == cause);
+}
+
 static void too_little_space(void)
 {
 	const struct mkb_flash flash = nor.flash;
 	const struct mkb_gmss_type wrong = {32, 1, {21}, {4}};
-	struct mkb_flash unfit[] = {flash, flash, flash, flash, flash, flash, flash};
+	struct mkb_flash unfit[] = {flash, flash, flash, flash, flash, flash};
 
-	unfit[0].sector_count = 3;
+	unfit[0].erased_value = 0x55;
 	unfit[1].sector_count = 0;
 	unfit[2].sector_size = 0;
 	unfit[3].write_size = 0;
 	unfit[4].write_size = 3;
 	unfit[5].write_size = 64;
-	unfit[6].erased_value = 0x55;
 	for (size_t i = 0; i < sizeof(unfit) / sizeof(*unfit); i++) {
 		signer.flash = unfit[i];
-		CHECK(mkb_signer_generate(&signer, &type, seed) == MKB_ERR_SPACE);
+		expect_cause(mkb_signer_generate(&signer, &type, seed), MKB_ERR_SPACE,
+			     MKB_ERR_GEOMETRY);
+		expect_cause(mkb_signer_mount(&signer), MKB_ERR_SPACE, MKB_ERR_GEOMETRY);
+		expect_cause(mkb_signer_erase(&signer), MKB_ERR_SPACE, MKB_ERR_GEOMETRY);
+		expect_cause(MKB_ERR_STATE, MKB_ERR_STATE, MKB_ERR_STATE);
 	}
 	signer.flash = flash;
-	CHECK(mkb_signer_generate(&signer, &wrong, seed) == MKB_ERR_KEY);
+	for (uint32_t count = 1; count < 4; count++) {
+		signer.flash.sector_count = count;
+		expect_cause(mkb_signer_generate(&signer, &type, seed), MKB_ERR_SPACE,
+			     MKB_ERR_PARTITION);
+	}
+	signer.flash = flash;
+	expect_cause(mkb_signer_generate(&signer, &wrong, seed), MKB_ERR_KEY, MKB_ERR_KEY);
 	signer.memory_size--;
-	CHECK(mkb_signer_generate(&signer, &type, seed) == MKB_ERR_SPACE && nor.operations == 0);
+	expect_cause(mkb_signer_generate(&signer, &type, seed), MKB_ERR_SPACE, MKB_ERR_MEMORY);
+	CHECK(nor.operations == 0);
+}
+
+/* As when a partition image was made for other firmware. Argument: the signatures made before. */
+static void partition_does_not_fit(void)
+{
+	generate();
+	sign_many(argument(0));
+	reset();
+	signer.memory_size--;
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_SPACE, MKB_ERR_MEMORY);
+	signer.memory_size++;
+	signer.flash.sector_count--;
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_STATE, MKB_ERR_PARTITION);
+	signer.flash = nor.flash;
+	signer.flash.write_size *= 2;
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_STATE, MKB_ERR_GEOMETRY);
+	nor_wipe_sector(0);
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_STATE, MKB_ERR_GEOMETRY);
+
+	/* Damage is neither. */
+	signer.flash = nor.flash;
+	for (uint32_t sector = 0; sector < nor.flash.sector_count; sector++) {
+		nor.bytes[sector * nor.flash.sector_size + 100] ^= 1;
+	}
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_STATE, MKB_ERR_STATE);
+	for (uint32_t sector = 0; sector < nor.flash.sector_count; sector++) {
+		nor.bytes[sector * nor.flash.sector_size + sector % 2] ^= 0x40;
+	}
+	nor.faults[2] = READ_FAILS;
+	expect_cause(mkb_signer_mount(&signer), MKB_ERR_STATE, MKB_ERR_STATE);
 }
 
 static int fail_to_read(const void *context, uint32_t offset, void *buffer, size_t size)
@@ -190,6 +236,7 @@ static int check_spent_and_fail(void *context, const uint8_t *data, size_t size)
 
 	(void)data;
 	(void)size;
+	twin.secret = signer.secret;
 	twin.memory = malloc(sizes.state);
 	CHECK(mkb_signer_mount(&twin) == MKB_OK && mkb_signer_get_status(&twin, &found) == MKB_OK);
 	*(uint64_t *)context = low(&found.used);
@@ -335,6 +382,7 @@ const struct scenario scenarios[] = {
 	{"skip", skip},
 	{"slices", slices},
 	{"too-little-space", too_little_space},
+	{"partition-does-not-fit", partition_does_not_fit},
 	{"failing-callbacks", failing_callbacks},
 	{"upper-part-first", upper_part_first},
 	{"restored-flash", restored_flash},

@@ -38,7 +38,11 @@ static void trace(const uint32_t block[16])
 		/* The first chain is derived from the seed. All the others follow. */
 		secret = "key";
 	}
-	if (secret && whole_message) {
+	if (label >> 8 == 0x8787) {
+		/* A note's tag, which alone takes two blocks. */
+		secret = "seed";
+	}
+	if (secret && (whole_message || label >> 8 == 0x8787)) {
 		printf("%s %08x%08x %u\n", secret, block[0], block[1], block[4]);
 	}
 }

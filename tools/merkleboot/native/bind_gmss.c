@@ -8,6 +8,7 @@
 
 #include "sign/gmss.h"
 #include "sign/gmss_hash.h"
+#include "store/journal.h"
 
 static bool succeeded(mkb_result result)
 {
@@ -258,6 +259,26 @@ static PyObject *provision(PyObject *self, PyObject *args)
 	return image;
 }
 
+static PyObject *misfit(PyObject *self, PyObject *args)
+{
+	struct mkb_flash flash = {0};
+	struct mkb_gmss_sizes sizes;
+	struct mkb_gmss_type type;
+	const char *name;
+	mkb_result result;
+
+	if (!PyArg_ParseTuple(args, "sIIbb", &name, &flash.sector_size, &flash.sector_count,
+			      &flash.write_size, &flash.erased_value) ||
+	    !parse_type(name, &type, &sizes)) {
+		return NULL;
+	}
+	result = mkb_journal_fit(&flash, sizes.state);
+	if (result == MKB_OK) {
+		Py_RETURN_NONE;
+	}
+	return PyUnicode_FromString(result == MKB_ERR_GEOMETRY ? "geometry" : "size");
+}
+
 PyMethodDef gmss_methods[] = {
 	{"gmss_sizes", get_sizes, METH_VARARGS, NULL},
 	{"gmss_seed", seed, METH_VARARGS, NULL},
@@ -267,5 +288,6 @@ PyMethodDef gmss_methods[] = {
 	{"gmss_upper_leaf", upper_leaf, METH_VARARGS, NULL},
 	{"gmss_skip", skip, METH_VARARGS, NULL},
 	{"gmss_provision", provision, METH_VARARGS, NULL},
+	{"gmss_misfit", misfit, METH_VARARGS, NULL},
 	{NULL, NULL, 0, NULL},
 };

@@ -38,13 +38,17 @@ extern "C" {
 #define MKB_ERR_LEAF       UINT32_C(43)
 /** The entropy source failed. */
 #define MKB_ERR_ENTROPY    UINT32_C(44)
+/** The secret is missing or not the one that sealed the key, or the sealed state was altered. */
+#define MKB_ERR_SEAL       UINT32_C(45)
 
 /** The most layers of trees that a key has. */
-#define MKB_GMSS_MAX_LAYERS   8U
+#define MKB_GMSS_MAX_LAYERS    8U
 /** The bytes of entropy that a new key needs. */
-#define MKB_GMSS_SEED_SIZE    32U
+#define MKB_GMSS_SEED_SIZE     32U
 /** The size of the largest public key. */
-#define MKB_GMSS_MAX_KEY_SIZE 60U
+#define MKB_GMSS_MAX_KEY_SIZE  60U
+/** The size of the secret that seals a key. */
+#define MKB_SIGNER_SECRET_SIZE 32U
 
 /** A parameter set. The top layer is first, and the heights add up to at most 80. */
 struct mkb_gmss_type {
@@ -85,6 +89,14 @@ struct mkb_sink {
 	void *context;
 };
 
+/** Private, and here only for its size. */
+struct mkb_seal {
+	/** @cond PRIVATE */
+	uint32_t key[8];
+	uint8_t form;
+	/** @endcond */
+};
+
 /** Fill in the fields that you need, and zero the rest. One partition has one signer. */
 struct mkb_signer {
 	/** The partition that holds the key. */
@@ -104,12 +116,20 @@ struct mkb_signer {
 	 * in flash.
 	 */
 	int (*witness)(void *context, const struct mkb_count *used);
-	/** For those three. */
+	/** For those three, and the next. */
 	void *context;
+	/**
+	 * Optional, to seal the key. Writes a secret that only this device has, the same for all
+	 * its life, and returns 0, or returns any other value on failure. Called once by each mount
+	 * and each start of key generation.
+	 */
+	int (*secret)(void *context, uint8_t secret[MKB_SIGNER_SECRET_SIZE]);
 
 	/** @cond PRIVATE */
 	struct mkb_journal journal;
+	struct mkb_seal seal;
 	uint8_t mode;
+	uint8_t short_of_memory;
 	/** @endcond */
 };
 
@@ -133,7 +153,8 @@ struct mkb_signer_status {
 
 /**
  * Starts to generate a key from @p seed, which must be secret, fresh entropy; wipe it afterwards.
- * Returns MKB_ERR_OCCUPIED rather than overwrite a key. Touches no flash but to read it.
+ * Returns MKB_ERR_OCCUPIED rather than overwrite a key. If a reset left a key of this type
+ * unfinished, goes on with that one and ignores @p seed. An unfinished key of another is erased.
  */
 MKB_MUST_CHECK mkb_result mkb_signer_generate(struct mkb_signer *signer,
 					      const struct mkb_gmss_type *type,
@@ -141,11 +162,16 @@ MKB_MUST_CHECK mkb_result mkb_signer_generate(struct mkb_signer *signer,
 
 /**
  * Goes on generating for about @p hashes SHA-256 blocks. Returns MKB_ERR_UNFINISHED until the last
- * slice, which also writes the key to flash and leaves the signer mounted.
+ * slice, which also writes the key to flash and leaves the signer mounted. Now and then a slice
+ * ends by saving its progress.
  */
 MKB_MUST_CHECK mkb_result mkb_signer_generate_slice(struct mkb_signer *signer, uint32_t hashes);
 
-/** Loads the key, recovers from any power cut, and prepares the next signature. Never formats. */
+/**
+ * Loads the key, recovers from any power cut, and prepares the next signature. Never formats. A key
+ * that is unfinished gives MKB_ERR_BLANK. Given a secret, it seals a key that is in the clear, for
+ * good. MKB_ERR_SEAL changes nothing.
+ */
 MKB_MUST_CHECK mkb_result mkb_signer_mount(struct mkb_signer *signer);
 
 /** Wipes the signer's memory. The flash is always up to date, so this need not be called. */
@@ -190,6 +216,13 @@ MKB_MUST_CHECK mkb_result mkb_signer_sign_lower(struct mkb_signer *signer,
 /** Describes a mounted signer's key, and how much of it is used. */
 MKB_MUST_CHECK mkb_result mkb_signer_get_status(struct mkb_signer *signer,
 						struct mkb_signer_status *status);
+
+/**
+ * Narrows down the @p result of the signer's last call. MKB_ERR_SPACE becomes MKB_ERR_MEMORY,
+ * MKB_ERR_PARTITION or MKB_ERR_GEOMETRY, and MKB_ERR_STATE one of the last two if the partition
+ * seems to have been written for another. Any other result stays as it is.
+ */
+mkb_result mkb_signer_cause(struct mkb_signer *signer, mkb_result result);
 
 /** mkb_result_text(), with the signer's errors too. */
 const char *mkb_signer_result_text(mkb_result result);

@@ -15,15 +15,21 @@ extern "C" {
 #endif
 
 /** The partition holds no key. */
-#define MKB_ERR_BLANK    UINT32_C(32)
+#define MKB_ERR_BLANK     UINT32_C(32)
 /** The partition is too damaged or unreadable, or was written for another geometry or version. */
-#define MKB_ERR_STATE    UINT32_C(33)
+#define MKB_ERR_STATE     UINT32_C(33)
 /** Too few sectors can still be erased, written and read back. */
-#define MKB_ERR_FLASH    UINT32_C(34)
+#define MKB_ERR_FLASH     UINT32_C(34)
 /** The geometry is not supported, or the partition or the memory is too small for the key. */
-#define MKB_ERR_SPACE    UINT32_C(35)
+#define MKB_ERR_SPACE     UINT32_C(35)
 /** The partition already holds a key, or what is left of one. */
-#define MKB_ERR_OCCUPIED UINT32_C(36)
+#define MKB_ERR_OCCUPIED  UINT32_C(36)
+/** Only from mkb_signer_cause(): the signer's memory is too small for the key. */
+#define MKB_ERR_MEMORY    UINT32_C(46)
+/** Likewise: the partition is too small for the key, or was written for another size. */
+#define MKB_ERR_PARTITION UINT32_C(47)
+/** Likewise: the geometry is not supported, or the partition was written for another. */
+#define MKB_ERR_GEOMETRY  UINT32_C(48)
 
 /** A number of signatures, big-endian. It can reach 2^80. */
 struct mkb_count {
@@ -63,6 +69,8 @@ struct mkb_journal {
 	uint32_t retired;
 	uint32_t needed;
 	uint32_t laps;
+	uint16_t room;
+	uint16_t omitted;
 	uint8_t last;
 	uint8_t slots;
 	uint8_t used;

@@ -82,8 +82,15 @@ struct ram {
 	size_t state_size;
 };
 
+enum option {
+	WITNESS = 1,
+	SEALED = 2,
+	/* The key starts in the clear, and the script's first mount has a secret. */
+	MIGRATES = 4,
+};
+
 /* Generates a key, and sets injection.slots. */
-struct ram subject_open(const char *type, bool witness);
+struct ram subject_open(const char *type, unsigned int options);
 void subject_reset(void);
 mkb_result subject_mount(void);
 mkb_result subject_prepare(void);

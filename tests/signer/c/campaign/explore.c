@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * `PROGRAM TYPE GEOMETRY WITNESS WEAR START SCRIPT FAULTS [RUNS]` makes START signatures, and then
+ * `PROGRAM TYPE GEOMETRY OPTIONS WEAR START SCRIPT FAULTS [RUNS]` makes START signatures, and then
  * runs SCRIPT under every combination of up to FAULTS faults, or under RUNS seeded ones of that
  * many. In a script, s signs, p prepares and r resets; a signer is mounted before a call that needs
  * it. For each number of faults it prints how many runs there were, and how many had each outcome.

@@ -24,7 +24,7 @@ enum function {
 	AUDIT,
 };
 
-mkb_result __real_mkb_gmss_advance(uint8_t *state);
+mkb_result __real_mkb_gmss_advance_noted(uint8_t *state, struct mkb_gmss_note *note);
 mkb_result __real_mkb_gmss_grow(uint8_t *state, uint32_t hashes);
 mkb_result __real_mkb_gmss_skip(uint8_t *state, const struct mkb_count *target);
 bool __real_mkb_gmss_write_lower(uint8_t *state, const uint8_t *digest,
@@ -37,18 +37,30 @@ static mkb_result next_state(enum function function, uint8_t *state, const struc
 	uint8_t *next = cached(digest_of(seed, state, sizes.state), sizes.state, &fresh);
 
 	if (fresh) {
-		CHECK(MKB_OK == (function == ADVANCE ? __real_mkb_gmss_advance(state)
-				 : function == GROW  ? __real_mkb_gmss_grow(state, UINT32_MAX)
-						     : __real_mkb_gmss_skip(state, target)));
+		CHECK(MKB_OK == (target ? __real_mkb_gmss_skip(state, target)
+					: __real_mkb_gmss_grow(state, UINT32_MAX)));
 		memcpy(next, state, sizes.state);
 	}
 	memcpy(state, next, sizes.state);
 	return MKB_OK;
 }
 
-mkb_result __wrap_mkb_gmss_advance(uint8_t *state)
+/* A damaged note is shown to the real step, which must come to the same state. */
+mkb_result __wrap_mkb_gmss_advance_noted(uint8_t *state, struct mkb_gmss_note *note)
 {
-	return next_state(ADVANCE, state, NULL);
+	const size_t size = mkb_gmss_note_size(mkb_gmss_type_of(state));
+	bool fresh;
+	uint8_t *next = cached(digest_of(ADVANCE, state, sizes.state), sizes.state + size, &fresh);
+
+	if (fresh || (note->given && memcmp(note->bytes, next + sizes.state, size) != 0)) {
+		CHECK(__real_mkb_gmss_advance_noted(state, note) == MKB_OK);
+		CHECK(fresh || memcmp(next, state, sizes.state) == 0);
+		memcpy(next, state, sizes.state);
+		memcpy(next + sizes.state, note->bytes, size);
+	}
+	memcpy(state, next, sizes.state);
+	memcpy(note->bytes, next + sizes.state, size);
+	return MKB_OK;
 }
 
 mkb_result __wrap_mkb_gmss_grow(uint8_t *state, uint32_t hashes)
@@ -149,7 +161,14 @@ static mkb_result release_links(mkb_result result)
 	return result;
 }
 
-struct ram subject_open(const char *name, bool witness)
+static int give_secret(void *context, uint8_t secret[MKB_SIGNER_SECRET_SIZE])
+{
+	(void)context;
+	memset(secret, 0x5E, MKB_SIGNER_SECRET_SIZE);
+	return 0;
+}
+
+struct ram subject_open(const char *name, unsigned int options)
 {
 	static const uint8_t seed[MKB_GMSS_SEED_SIZE] = "for tests, and for nothing else";
 	struct mkb_gmss_type type;
@@ -161,10 +180,12 @@ struct ram subject_open(const char *name, bool witness)
 	signer.flash = faulty_flash();
 	signer.memory = calloc(1, sizes.state);
 	signer.memory_size = sizes.state;
-	signer.witness = witness ? faulty_witness : NULL;
+	signer.witness = options & WITNESS ? faulty_witness : NULL;
+	signer.secret = options & SEALED ? give_secret : NULL;
 	CHECK(mkb_signer_generate(&signer, &type, seed) == MKB_OK);
 	CHECK(mkb_signer_generate_slice(&signer, UINT32_MAX) == MKB_OK);
 	CHECK(mkb_signer_get_status(&signer, &first) == MKB_OK);
+	signer.secret = options & (SEALED | MIGRATES) ? give_secret : NULL;
 	injection.slots = signer.journal.slots;
 	return (struct ram){&signer, sizeof(signer), signer.memory, sizes.state};
 }

@@ -58,14 +58,14 @@ bool __wrap_mkb_mss_advance(struct mkb_mss_tree *tree, const struct mkb_mss_digi
 	return digits && sink->write(sink->context, signature, sizes.signature) == 0;
 }
 
-struct ram subject_open(const char *name, bool witness)
+struct ram subject_open(const char *name, unsigned int options)
 {
 	static const uint8_t seed[MKB_AES_SIZE] = "for tests alone";
 	struct mkb_mss_type type;
 	unsigned int bits;
 
-	CHECK(!witness && sscanf(name, "mss-mjh%u-h%hhuk%hhuw%hhu", &bits, &type.height, &type.k,
-				 &type.width) == 4);
+	CHECK(options == 0 && sscanf(name, "mss-mjh%u-h%hhuk%hhuw%hhu", &bits, &type.height,
+				     &type.k, &type.width) == 4);
 	type.digest_size = (uint8_t)(bits / 8);
 	CHECK(mkb_mss_get_sizes(&type, &sizes) == MKB_OK);
 	signer.flash = faulty_flash();
