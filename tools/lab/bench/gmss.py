@@ -14,13 +14,16 @@ import pyhsslms
 from merkleboot import _native
 
 from .. import firmware, signer_host
+from ..boards import M4
 from ..sim.cycles import Cost, Model
 from ..sim.renode import Run, simulate
 from .rows import Row, mean_row
 
 TYPE = "gmss-m32-h10w4-h5w4"
-# The last one ends the fourth bottom tree.
-SIGNATURES = 128
+# Four bottom trees. In the last, a mount takes the place of each offline step with a checkpoint.
+SIGNATURES, FIRST_RESET = 128, 96
+# Zephyr compiles for size unless it is told otherwise, and the module does not tell it.
+FLAGS = ("-Os", f"-D{M4.kernel}")
 LIFE = 2**15
 # The same bottom layer, and enough signatures to outlast the flash.
 LARGE_TYPE = "gmss-m32-h15w4-h5w4"
@@ -33,17 +36,20 @@ API = ("sign", "prepare", "mount", "generate", "generate_slice", "get_status")
 
 
 class SignerOnM4:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, sealed: bool) -> None:
+        self.name = f"{TYPE}/sealed-" if sealed else f"{TYPE}/"
         self.state_size, self.signature_size, _, _ = _native.gmss_sizes(TYPE)
         settings = {
             "TYPE": f'"{TYPE}"',
             "SIGNATURES": SIGNATURES,
+            "FIRST_RESET": FIRST_RESET,
+            "SEALED": int(sealed),
             "STATE_SIZE": self.state_size,
             "PARTITION": PARTITION,
             "RESULTS": RESULTS,
         }
         signing = [s for s in signer_host.gmss_sources() if s not in firmware.VERIFIER_SOURCES]
-        core = [*firmware.DEFAULT_FLAGS, *map(str, signing)]
+        core = [*FLAGS, *map(str, signing)]
         own = [signer_host.PROGRAMS / "m4.c", firmware.RUNNER / "m4.c"]
         defines = [f"-D{name}={value}" for name, value in settings.items()]
         self.program = firmware.build(
@@ -57,6 +63,7 @@ class SignerOnM4:
         (used,) = simulate([Run({0: made.flash}, seconds=10, trace=True, writes_flash=False)])
         _, self.signer_size, stack, _, key = _results(used.flash)
         self.stack = max(stack, keygen_stack)
+        self.ram = self.state_size + self.signer_size + self.stack
         self.blocks = used.blocks
         self._check(key, used.flash[RESULTS + HEAD.size :])
 
@@ -74,23 +81,25 @@ class SignerOnM4:
         )
         whole = [
             Cost(a.instructions + b.instructions, a.cycles + b.cycles)
-            for a, b in zip(online[:-1], offline, strict=True)
+            for a, b in zip(online[:FIRST_RESET], offline, strict=False)
         ]
         for job, costs in {
             "sign-worst": [max(whole, key=lambda cost: cost.instructions)],
             "sign-mean": whole,
             "sign-online": online,
             "mount-best": mounts[:1],
-            "mount-worst": mounts[1:],
+            "mount-worst": [max(mounts, key=lambda cost: cost.instructions)],
         }.items():
-            yield mean_row(f"{TYPE}/{job}", "merkleboot", costs, self.flash, self.stack)
+            yield mean_row(self.name + job, "merkleboot", costs, self.flash, self.stack)
+        # In place of the stack, this one has all of the signer's RAM.
+        yield Row("m4", self.name + "ram", "merkleboot", 0, None, self.flash, self.ram)
 
     def report(self) -> Iterator[str]:
         yield (
-            f"{TYPE}: RAM {self.state_size + self.signer_size + self.stack:,} bytes: state"
+            f"{self.name}ram: {self.ram:,} bytes: state"
             f" {self.state_size:,}, struct mkb_signer {self.signer_size}, stack {self.stack:,}"
         )
-        yield f"{TYPE}: key generation, {self.keygen / 1e6:,.0f} M instructions"
+        yield f"{self.name}key-generation: {self.keygen / 1e6:,.0f} M instructions"
 
 
 def _results(flash: bytes) -> tuple[int, int, int, int, bytes]:
@@ -148,5 +157,10 @@ def host_report(folder: Path) -> Iterator[str]:
 
 def measure(folder: Path) -> tuple[list[Row], list[str]]:
     """Return the rows, and lines of text for the figures that are not rows."""
-    signer = SignerOnM4(folder)
-    return list(signer.rows()), [*signer.report(), *host_report(folder)]
+    rows: list[Row] = []
+    notes: list[str] = []
+    for sealed in (False, True):
+        signer = SignerOnM4(folder, sealed)
+        rows += signer.rows()
+        notes += signer.report()
+    return rows, [*notes, *host_report(folder)]

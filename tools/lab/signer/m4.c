@@ -2,8 +2,8 @@
 
 /*
  * The signer's benchmark, as firmware for runner/m4.c. On blank flash it generates a key of type
- * TYPE, and otherwise it makes SIGNATURES signatures. It leaves its results in flash, which the
- * board must treat as plain memory; bench_gmss.py has the layout.
+ * TYPE, and otherwise it makes SIGNATURES signatures, with a seal if SEALED is 1. It leaves its
+ * results in flash, which the board must treat as plain memory; bench/gmss.py has the layout.
  */
 
 #include <string.h>
@@ -74,11 +74,19 @@ static int keep(void *context, const uint8_t *data, size_t size)
 	return 0;
 }
 
+static int secret(void *context, uint8_t bytes[MKB_SIGNER_SECRET_SIZE])
+{
+	(void)context;
+	memset(bytes, 0x5E, MKB_SIGNER_SECRET_SIZE);
+	return 0;
+}
+
 static uint8_t memory[STATE_SIZE];
 static struct mkb_signer signer = {
 	.flash = {flash_read, flash_write, flash_erase, (void *)PARTITION, 4096, 16, 4, 0xFF},
 	.memory = memory,
 	.memory_size = sizeof(memory),
+	.secret = SEALED ? secret : NULL,
 };
 
 /* The message is 32 bytes, each the signature's number. */
@@ -100,10 +108,10 @@ static mkb_result sign_all(void)
 	for (unsigned int number = 0; number < SIGNATURES && result == MKB_OK; number++) {
 		result = sign(number);
 		if (result == MKB_OK) {
-			/* The last is followed by a reset instead, which leaves the most to redo.
-			 */
-			result = number + 1 < SIGNATURES ? mkb_signer_prepare(&signer)
-							 : mkb_signer_mount(&signer);
+			/* A reset just before a checkpoint leaves the most to redo. */
+			result = number >= FIRST_RESET && number % 16 == 15
+					 ? mkb_signer_mount(&signer)
+					 : mkb_signer_prepare(&signer);
 		}
 	}
 	return result;
