@@ -87,7 +87,6 @@ int main(void)
 	while (result == MKB_OK) {
 		result = serve();
 	}
-	result = mkb_signer_cause(&signer, result);
 	mkb_signer_unmount(&signer);
 	board_print(BOARD_TEXT("signer: error 0x"));
 	print_hex((uint8_t)result);
