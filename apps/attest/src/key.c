@@ -21,13 +21,9 @@ struct progress {
 
 mkb_result key_status(struct mkb_signer_status *status)
 {
-	mkb_result result = mkb_signer_get_status(&mkb_zephyr_signer, status);
+	const mkb_result result = mkb_zephyr_mount();
 
-	if (result == MKB_ERR_UNMOUNTED &&
-	    (result = mkb_signer_mount(&mkb_zephyr_signer)) == MKB_OK) {
-		result = mkb_signer_get_status(&mkb_zephyr_signer, status);
-	}
-	return result;
+	return result == MKB_OK ? mkb_signer_get_status(&mkb_zephyr_signer, status) : result;
 }
 
 static void show_progress(void *context)
@@ -46,7 +42,8 @@ static int generate(const struct shell *sh, size_t argc, char **argv)
 	mkb_result result = mkb_gmss_parse_type(&type, argc > 1 ? argv[1] : DEFAULT_TYPE);
 
 	if (result == MKB_OK) {
-		result = mkb_zephyr_generate(&type, show_progress, &progress);
+		result = mkb_signer_cause(&mkb_zephyr_signer,
+					  mkb_zephyr_generate(&type, show_progress, &progress));
 		shell_print(sh, "");
 	}
 	return finish(sh, result);
@@ -133,8 +130,8 @@ static int show_status(const struct shell *sh, size_t argc, char **argv)
 
 SHELL_STATIC_SUBCMD_SET_CREATE(
 	key_commands,
-	SHELL_CMD_ARG(generate, NULL, "[TYPE]: make the key; default " DEFAULT_TYPE, generate, 1,
-		      1),
+	SHELL_CMD_ARG(generate, NULL, "[TYPE]: make or finish the key; default " DEFAULT_TYPE,
+		      generate, 1, 1),
 	SHELL_CMD_ARG(public, NULL, "Print the public key as PEM", show_public, 1, 0),
 	SHELL_CMD_ARG(status, NULL, "Print signatures left and wear", show_status, 1, 0),
 	SHELL_SUBCMD_SET_END);

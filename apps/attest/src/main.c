@@ -7,7 +7,7 @@
 int main(void)
 {
 	const struct shell *sh = shell_backend_uart_get_ptr();
-	const mkb_result result = mkb_signer_mount(&mkb_zephyr_signer);
+	const mkb_result result = mkb_zephyr_mount();
 
 	/* The shell drops what was typed before it started, so the greeting waits for it. */
 	while (!shell_ready(sh)) {

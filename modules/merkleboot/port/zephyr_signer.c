@@ -10,6 +10,7 @@
 
 #include "partition.h"
 #include "zephyr_flash.h"
+#include "zephyr_signer.h"
 
 LOG_MODULE_REGISTER(merkleboot_signer, CONFIG_MERKLEBOOT_SIGNER_LOG_LEVEL);
 
@@ -64,14 +65,36 @@ struct mkb_signer mkb_zephyr_signer = {
 	.memory_size = sizeof(memory),
 	.lock = lock,
 	.unlock = unlock,
+#ifdef CONFIG_MERKLEBOOT_SIGNER_SEAL
+	.secret = mkb_zephyr_derive_secret,
+#endif
 };
+
+atomic_t mkb_zephyr_is_generating;
+
+mkb_result mkb_zephyr_mount(void)
+{
+	struct mkb_signer_status status;
+	mkb_result result;
+
+	lock(NULL);
+	result = mkb_signer_get_status(&mkb_zephyr_signer, &status);
+	if (result == MKB_ERR_UNMOUNTED) {
+		result = atomic_get(&mkb_zephyr_is_generating)
+				 ? MKB_ERR_UNFINISHED
+				 : mkb_signer_mount(&mkb_zephyr_signer);
+	}
+	result = mkb_signer_cause(&mkb_zephyr_signer, result);
+	unlock(NULL);
+	return result;
+}
 
 static int init(void)
 {
 	const int error = mkb_zephyr_open_flash(&mkb_zephyr_signer.flash,
 						MKB_PARTITION_ID(PARTITION, merkleboot_signer));
 
-	/* The flash then has no sectors, and the signer answers MKB_ERR_SPACE. */
+	/* The flash then has no sectors, and mkb_zephyr_mount() answers MKB_ERR_GEOMETRY. */
 	if (error != 0) {
 		LOG_ERR("the partition is not ready, or not whole pages of one size (%d)", error);
 	}

@@ -130,6 +130,24 @@ def managed_partitions(header: Path) -> Iterator[tuple[str, tuple[int, int]]]:
             yield label, (int(macros[f"{name}_ADDRESS"], 0), int(macros[f"{name}_SIZE"], 0))
 
 
+def address_of(start: int, settings: dict[str, str]) -> int:
+    """Some devicetrees translate a partition's offset to an address, and some do not."""
+    base = int(settings["flash_base"], 0)
+    return start + base * (start < base)
+
+
+def signer_fields(settings: dict[str, str]) -> Fields:
+    """What `provision` must know of the firmware."""
+    fields = {
+        name.removeprefix("signer_"): int(value, 0)
+        for name, value in settings.items()
+        if name.startswith("signer_")
+    }
+    if "offset" in fields:
+        fields["address"] = address_of(fields.pop("offset"), settings)
+    return {"signer": fields} if fields else {}
+
+
 def layout_fields(settings: dict[str, str], config: dict[str, str], image_count: int) -> Fields:
     """Where a HEX file has the bootloader and the slots."""
     partitions = {
@@ -144,9 +162,8 @@ def layout_fields(settings: dict[str, str], config: dict[str, str], image_count:
     base = int(settings["flash_base"], 0)
 
     def region(label: str) -> Fields:
-        # Some devicetrees translate a partition's offset to an address, and some do not.
         start, size = partitions[label]
-        return {"address": start + base * (start < base), "size": size}
+        return {"address": address_of(start, settings), "size": size}
 
     slots = []
     for number in range(2 * image_count):
@@ -207,7 +224,7 @@ def main() -> None:
     if "mcuboot" in settings:
         config = read_assignments(Path(settings["mcuboot"], ".config"))
         record |= mcuboot_fields(Path(settings["mcuboot"]), config)
-    record |= layout_fields(settings, config, image_count)
+    record |= layout_fields(settings, config, image_count) | signer_fields(settings)
     target.write_text(f"{json.dumps(record, indent=2)}\n")
 
 
