@@ -64,6 +64,7 @@ def test_each_failure_has_its_exception(workdir):
 
 
 PARTITION = {"size": 0x8000, "sector_size": 4096, "write_size": 4, "erased_value": 255}
+LINK_NUMBERS = ("baud", "timeout")
 NUMBERS = {
     "count": (2, lambda n: merkleboot.split_key("key", "new", n)),
     "to": (100, lambda n: merkleboot.advance_key("key", to=n)),
@@ -110,7 +111,15 @@ def test_a_number_that_is_no_integer_changes_nothing(cli, name):
 def test_every_numeric_argument_is_tried():
     functions = filter(inspect.isfunction, map(vars(merkleboot).get, merkleboot.__all__))
     hints = [hint for function in functions for hint in get_type_hints(function).items()]
-    assert {name for name, kind in hints if kind in (int, int | None)} == NUMBERS.keys()
+    numeric = {name for name, kind in hints if kind in (int, int | None)}
+    assert numeric == NUMBERS.keys() | set(LINK_NUMBERS)
+
+
+@pytest.mark.parametrize("name", LINK_NUMBERS)
+def test_a_links_numbers_are_checked_before_it_is_opened(name):
+    for bad in (True, "1", 1.0, 0, 1 << 40):
+        with pytest.raises(merkleboot.UsageError, match=name):
+            merkleboot.attest("missing.pem", serial="missing", **{name: bad})
 
 
 def test_a_size_limit_may_be_a_float(workdir):

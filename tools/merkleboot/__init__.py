@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .api import (
     advance_key,
+    attest,
     audit,
     generate_key,
     image_info,
@@ -15,6 +16,7 @@ from .api import (
     key_log,
     key_status,
     provision,
+    provision_batch,
     public_key,
     sign_blob,
     sign_digest,
@@ -22,7 +24,11 @@ from .api import (
     split_key,
     verify_blob,
     verify_image,
+    verify_token,
 )
+from .device.attest import Attestation
+from .device.batch import Batch
+from .device.provisioning import Provisioned
 from .errors import (
     DamagedKeyError,
     ExhaustedKeyError,
@@ -39,7 +45,9 @@ from .signing.gate import Verdict
 from .signing.releases import Audit
 
 __all__ = [
+    "Attestation",
     "Audit",
+    "Batch",
     "DamagedKeyError",
     "ExhaustedKeyError",
     "ImageInfo",
@@ -48,10 +56,12 @@ __all__ = [
     "LogEntry",
     "MerklebootError",
     "PassphraseError",
+    "Provisioned",
     "StaleKeyError",
     "UsageError",
     "Verdict",
     "advance_key",
+    "attest",
     "audit",
     "generate_key",
     "image_info",
@@ -59,6 +69,7 @@ __all__ = [
     "key_log",
     "key_status",
     "provision",
+    "provision_batch",
     "public_key",
     "sign_blob",
     "sign_digest",
@@ -66,6 +77,7 @@ __all__ = [
     "split_key",
     "verify_blob",
     "verify_image",
+    "verify_token",
 ]
 
 __version__: str

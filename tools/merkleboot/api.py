@@ -17,7 +17,11 @@ from typing import Any, Literal, ParamSpec, TypeVar
 import click
 
 from .device import attest as attestation
-from .device import gmss_cost, gmss_search, parameters, provisioning
+from .device import attest_token, batch, gmss_cost, gmss_search, parameters, provisioning
+from .device.attest import Attestation
+from .device.attest_link import Route
+from .device.batch import Batch
+from .device.provisioning import Firmware, Partition, Provisioned
 from .errors import MerklebootError, UsageError
 from .image import imgtool_bridge
 from .keystore import handover, keygen, ranges, status
@@ -41,6 +45,7 @@ Files = File | Sequence[File]
 Encoding = Literal["pem", "raw", "lang-c", "json"]
 P = ParamSpec("P")
 T = TypeVar("T")
+BYTES = (bytes, bytearray, memoryview)
 
 # What the command line needs to declare its options and print its results.
 DEFAULT_EFFORT = signer.DEFAULT_EFFORT
@@ -48,6 +53,8 @@ MAX_EFFORT = signer.MAX_EFFORT
 MAX_DIGEST_SIZE = digests.MAX_SIZE
 MAX_GMSS_BITS = gmss.MAX_BITS
 GMSS_NAME_RULE = gmss.NAME_RULE
+MAX_BAUD = 10**8
+MAX_TIMEOUT = 86400
 ANY_RAM = parameters.ANY_RAM
 COST_NAMES = gmss_cost.Cost._fields
 IMGTOOL_NUMBER = imgtool_bridge.SIGN_OPTIONS["slot_size"].type
@@ -199,7 +206,7 @@ def sign_digest(
     key: File, digest: bytes, *, effort: int = DEFAULT_EFFORT, passphrase: Passphrase = None
 ) -> bytes:
     """Return the signature of an image's raw digest, as a signer's command is to write it."""
-    if not isinstance(digest, bytes | bytearray | memoryview):
+    if not isinstance(digest, BYTES):
         raise UsageError("the digest must be bytes")
     return digests.sign_digest(keys.name_of(key), bytes(digest), _effort(effort), passphrase)
 
@@ -297,29 +304,80 @@ def split_key(key: File, target: File, count: int) -> None:
     ranges.split(keys.load_private(keys.file_of(key)), Path(target), _integer("count", count))
 
 
+def _partition(build: File | None, **options: int | None) -> tuple[Partition, Firmware | None]:
+    given = {
+        name.removeprefix("hex_"): _integer(name, value)
+        for name, value in options.items()
+        if value is not None
+    }
+    firmware = None
+    if build is not None:
+        if (settings := build_record.read(Path(build)).signer) is None:
+            raise MerklebootError(
+                f"{build}: describes no device signer: that image lacks CONFIG_MERKLEBOOT_SIGNER,"
+                " or an earlier release built it"
+            )
+        firmware = Firmware(Path(build), settings)
+    return Partition.of(given, firmware), firmware
+
+
 @_own_errors
 def provision(
     key: File,
     target: File,
     *,
-    size: int,
-    sector_size: int,
-    write_size: int,
-    erased_value: int = 0xFF,
+    build: File | None = None,
+    size: int | None = None,
+    sector_size: int | None = None,
+    write_size: int | None = None,
+    erased_value: int | None = None,
     hex_address: int | None = None,
     passphrase: Passphrase = None,
-) -> None:
+) -> Provisioned:
     """Move a GMSS key into the image of a flash partition. The key file never signs again."""
-    partition = provisioning.Partition(
-        _integer("size", size),
-        _integer("sector_size", sector_size),
-        _integer("write_size", write_size),
-        _integer("erased_value", erased_value),
-        None if hex_address is None else _integer("hex_address", hex_address),
+    device = _partition(
+        build,
+        size=size,
+        sector_size=sector_size,
+        write_size=write_size,
+        erased_value=erased_value,
+        hex_address=hex_address,
     )
-    provisioning.provision(
-        keys.load_private(keys.file_of(key), passphrase), Path(target), partition
+    source = keys.load_private(keys.file_of(key), passphrase)
+    return provisioning.provision(source, Path(target), *device)
+
+
+@_own_errors
+def provision_batch(
+    key_type: str,
+    folder: File,
+    *,
+    count: int | None = None,
+    devices: File | None = None,
+    as_hex: bool = False,
+    build: File | None = None,
+    size: int | None = None,
+    sector_size: int | None = None,
+    write_size: int | None = None,
+    erased_value: int | None = None,
+    hex_address: int | None = None,
+) -> Batch:
+    """Write a partition image with a new key for each device that `folder` does not yet list."""
+    if count is not None and devices is None:
+        names = batch.numbered(_integer("count", count))
+    elif devices is not None and count is None:
+        names = batch.named_in(Path(devices))
+    else:
+        raise UsageError("a batch needs either a count or a file of devices")
+    device = _partition(
+        build,
+        size=size,
+        sector_size=sector_size,
+        write_size=write_size,
+        erased_value=erased_value,
+        hex_address=hex_address,
     )
+    return batch.provision(keytypes.by_name(key_type), Path(folder), names, *device, bool(as_hex))
 
 
 @_own_errors
@@ -335,9 +393,50 @@ def gmss_types(
     return parameters.smallest_types(bounds, flash, hash_size, standard, count)
 
 
+def _verifier(key: File, image: Files | None, history: File | None) -> attestation.Verifier:
+    return attestation.Verifier(
+        keys.file_of(key), _paths(image or ()), None if history is None else Path(history)
+    )
+
+
 @_own_errors
 def attest(
-    key: Path, port: str, *, baud: int, timeout: int, image: Path | None, history: Path | None
-) -> attestation.Attestation:
-    """Have a device sign a fresh nonce and its image's digest, and check that the index is new."""
-    return attestation.attest(key, port, baud, timeout, image, history)
+    key: File,
+    port: File | None = None,
+    *,
+    serial: File | None = None,
+    ble: str | None = None,
+    udp: str | None = None,
+    baud: int = 115200,
+    timeout: int = 10,
+    image: Files | None = None,
+    history: File | None = None,
+    token_file: File | None = None,
+) -> Attestation:
+    """Have a device sign a fresh nonce and its images' digests, and check that the index is new."""
+    baud, timeout = _integer("baud", baud), _integer("timeout", timeout)
+    if not (0 < baud <= MAX_BAUD and 0 < timeout <= MAX_TIMEOUT):
+        raise UsageError(f"baud must be from 1 to {MAX_BAUD}, and timeout from 1 to {MAX_TIMEOUT}")
+    ways: dict[Any, File | None] = {"port": port, "serial": serial, "ble": ble, "udp": udp}
+    routes = [Route(kind, os.fspath(to), baud, timeout) for kind, to in ways.items() if to]
+    if len(routes) != 1:
+        raise UsageError("attesting needs one of --serial, --ble, --udp and --port")
+    target = None if token_file is None else Path(token_file)
+    return _verifier(key, image, history).attest(routes[0], target)
+
+
+@_own_errors
+def verify_token(
+    key: File,
+    token: bytes | File,
+    nonce: bytes,
+    *,
+    image: Files | None = None,
+    history: File | None = None,
+) -> Attestation:
+    """Check a token that came some other way, as attest() checks its own."""
+    if not isinstance(nonce, BYTES) or len(nonce := bytes(nonce)) not in attest_token.NONCE_SIZES:
+        raise UsageError("the nonce must be 8 to 64 bytes")
+    if not isinstance(token, BYTES):
+        token = files.read_start(Path(token), attest_token.MAX_SIZE + 1)
+    return _verifier(key, image, history).check(bytes(token), nonce)

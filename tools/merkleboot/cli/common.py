@@ -25,7 +25,8 @@ PATH = click.Path(path_type=Path, readable=False)
 # It stays text: a Path would change the slashes of a pkcs11: URI.
 KEY = click.Path(readable=False)
 
-one_key = click.option(
+key_option = partial(
+    click.option,
     "-k",
     "--key",
     type=KEY,
@@ -33,8 +34,8 @@ one_key = click.option(
     metavar="KEY",
     multiple=True,
     callback=lambda _context, _option, paths: _only(paths),
-    help="Key file, or where a token can serve, its pkcs11: URI.",
 )
+one_key = key_option(help="Key file, or where a token can serve, its pkcs11: URI.")
 several_keys = partial(
     click.option,
     "-k",

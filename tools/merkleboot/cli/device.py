@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0
-"""The commands for a device that signs: choosing its key's type, and asking it to attest."""
+"""The commands for a device that signs: its key's type, provisioning, and attestation."""
 
 import json
+import logging
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,16 @@ from typing import Any
 import click
 
 from .. import api
-from .common import NUMBER, PATH, json_flag, one_key, report
+from .common import (
+    NUMBER,
+    PATH,
+    ask_passphrase,
+    build_option,
+    json_flag,
+    key_option,
+    one_key,
+    report,
+)
 
 
 def _positive(_context: click.Context, _option: click.Parameter, value: float) -> float:
@@ -94,38 +105,111 @@ def _table(rows: list[dict[str, Any]]) -> str:
     )
 
 
+def partition_options(command: Callable[..., None]) -> Callable[..., None]:
+    number = partial(click.option, type=NUMBER)
+    options = [
+        build_option(
+            help="Take the partition from a build's merkleboot.json, and refuse what its firmware"
+            " cannot mount."
+        ),
+        number("--size", help="Of the partition, in bytes."),
+        number("--sector-size", help="The flash's erase-block-size."),
+        number("--write-size", help="The flash's write-block-size."),
+        number("-R", "--erased-val", "erased_value", help="0 or 0xff.  [default: 0xff]"),
+        number("-x", "--hex-addr", "hex_address", help="Of the partition, for HEX output."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @click.command()
 @one_key
-@click.option("--port", required=True, metavar="PORT", help="The device's serial port.")
-@click.option("--baud", type=click.IntRange(1, 10**8), default=115200, show_default=True)
-@click.option("--image", type=PATH, metavar="IMAGE", help="Refuse a device that runs any other.")
-@click.option(
+@partition_options
+@json_flag
+@click.argument("outfile", type=PATH)
+def provision(key: str, outfile: Path, as_json: bool, **partition: Any) -> None:
+    """Move a gmss key into a partition image, to be flashed once. KEY never signs again."""
+    report(api.provision(key, outfile, **partition, passphrase=ask_passphrase), as_json)
+
+
+@click.command("provision-batch")
+@click.option("-t", "--type", "type_name", required=True, metavar="TYPE", help="See 'params'.")
+@click.option("-n", "--count", type=NUMBER, help="For device-000001 up to this number.")
+@click.option("--devices", type=PATH, metavar="FILE", help="For these names, one on each line.")
+@click.option("--hex", "as_hex", is_flag=True, help="Write Intel HEX, and not binary files.")
+@partition_options
+@json_flag
+@click.argument("folder", type=PATH)
+def provision_batch(type_name: str, folder: Path, as_json: bool, **options: Any) -> None:
+    """Write a partition image with a new gmss key for each device, and list the public keys.
+
+    Run it again to finish an interrupted batch, or to add devices.
+    """
+    report(api.provision_batch(type_name, folder, **options), as_json)
+
+
+device_keys = key_option(help="The device's public key, or the list from provision-batch.")
+image_option = click.option(
+    "--image",
+    type=PATH,
+    multiple=True,
+    metavar="IMAGE",
+    help="Refuse a device that does not run this. May be repeated.",
+)
+history_option = click.option(
     "--history",
     type=PATH,
     metavar="FILE",
     help="Where to remember indices. Default: attest.db in the state folder.",
 )
+
+
+@click.command()
+@device_keys
+@click.option("--serial", metavar="PORT", help="Use mcumgr on this serial port.")
+@click.option("--ble", metavar="ADDRESS", help="Use mcumgr over Bluetooth, by address or name.")
+@click.option("--udp", metavar="HOST[:PORT]", help="Use mcumgr over UDP.")
+@click.option("--port", metavar="PORT", help="Use the shell's text protocol on this serial port.")
+@click.option("--baud", type=click.IntRange(1, api.MAX_BAUD), default=115200, show_default=True)
+@image_option
+@history_option
+@click.option("--token", "token_file", type=PATH, metavar="FILE", help="Save a token that passes.")
 @click.option(
     "--timeout",
-    type=click.IntRange(1, 86400),
+    type=click.IntRange(1, api.MAX_TIMEOUT),
     default=10,
     show_default=True,
     metavar="SECONDS",
     help="How long the device may stay silent.",
 )
 @json_flag
-def attest(
-    key: str,
-    port: str,
-    baud: int,
-    image: Path | None,
-    history: Path | None,
-    timeout: int,
-    as_json: bool,
-) -> None:
-    """Have a device sign a fresh nonce and its image's digest, and check that the index is new."""
-    answer = api.attest(Path(key), port, baud=baud, timeout=timeout, image=image, history=history)
-    report({"index": answer.index, "digest": answer.digest.hex()}, as_json)
+def attest(key: str, as_json: bool, **options: Any) -> None:
+    """Have a device sign a fresh nonce and its images' digests, and check that the index is new."""
+    # It logs what it then raises, and our error names that.
+    logging.getLogger("smpclient").setLevel(logging.CRITICAL)
+    report(api.attest(key, **options), as_json)
 
 
-COMMANDS = (params, attest)
+def _hexadecimal(_context: click.Context, _option: click.Parameter, value: str) -> bytes:
+    try:
+        return bytes.fromhex(value.lower().removeprefix("0x"))
+    except ValueError:
+        raise click.BadParameter("must be whole bytes in hexadecimal") from None
+
+
+@click.command("verify-token")
+@device_keys
+@click.option(
+    "--nonce", required=True, callback=_hexadecimal, metavar="HEX", help="That the device was sent."
+)
+@image_option
+@history_option
+@json_flag
+@click.argument("token", type=PATH)
+def verify_token(key: str, token: Path, nonce: bytes, as_json: bool, **options: Any) -> None:
+    """Check a token that came some other way, with the history and alarms of 'attest'."""
+    report(api.verify_token(key, token, nonce, **options), as_json)
+
+
+COMMANDS = (params, provision, provision_batch, attest, verify_token)

@@ -128,29 +128,6 @@ def split(key: str, count: int, new_key: Path) -> None:
     _show_range(new_key)
 
 
-@click.command()
-@one_key
-@click.option("--size", type=NUMBER, required=True, help="Of the partition, in bytes.")
-@click.option("--sector-size", type=NUMBER, required=True, help="The flash's erase-block-size.")
-@click.option("--write-size", type=NUMBER, required=True, help="The flash's write-block-size.")
-@click.option(
-    "-R",
-    "--erased-val",
-    "erased_value",
-    type=NUMBER,
-    default="0xff",
-    show_default=True,
-    help="0 or 0xff.",
-)
-@click.option(
-    "-x", "--hex-addr", "hex_address", type=NUMBER, help="Of the partition, for HEX output."
-)
-@click.argument("outfile", type=PATH)
-def provision(key: str, outfile: Path, **partition: int) -> None:
-    """Move a gmss key into a partition image, to be flashed once. KEY never signs again."""
-    api.provision(key, outfile, **partition, passphrase=ask_passphrase)
-
-
 def _show_range(key: str | Path) -> None:
     now = api.key_status(key)
     name = terminal.printable(str(key), sys.stdout)
@@ -175,4 +152,4 @@ def audit(folders: tuple[Path, ...], as_json: bool) -> None:
         )
 
 
-COMMANDS = (types, keygen, getpub, status, log, advance, split, provision, audit)
+COMMANDS = (types, keygen, getpub, status, log, advance, split, audit)

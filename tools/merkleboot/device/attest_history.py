@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """The highest index that each device's key has shown, and whether it has ever repeated one."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from ..schemes.publickey import PublicKey
 ROLE = "attestation history"
 STAMP = (b"MKBA", 1)
 TABLE = "CREATE TABLE seen (keyhash BLOB PRIMARY KEY, highest TEXT NOT NULL, repeated TEXT)"
+# Made when it is first needed. A release that knows no tokens passes over it.
+TOKENS = "CREATE TABLE IF NOT EXISTS tokens (digest BLOB PRIMARY KEY) WITHOUT ROWID"
 
 
 class History:
@@ -32,10 +35,18 @@ class History:
         with self._locked() as db:
             return self._highest(db)
 
-    def add(self, index: int) -> None:
-        """Remember the index of a valid signature. Raise, now and ever after, if it is not new."""
+    def add(self, index: int, token: bytes | None = None) -> None:
+        """Remember the index of a valid signature. Raise, now and ever after, if it is not new.
+
+        Given what a token signs, refuse a second copy without that alarm: anyone can make one.
+        """
         with self._locked() as db:
             highest = self._highest(db)
+            if token is not None:
+                db.execute(TOKENS)
+                digest = hashlib.sha256(index_text(index).encode() + token).digest()
+                if not db.execute("INSERT OR IGNORE INTO tokens VALUES (?)", [digest]).rowcount:
+                    raise MerklebootError(f"the token of index {index} has been checked before")
             repeated = index_text(index) if index <= highest else None
             row = (self._keyhash, index_text(max(index, highest)), repeated)
             db.execute("REPLACE INTO seen VALUES (?, ?, ?)", row)

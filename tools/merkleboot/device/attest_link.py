@@ -1,23 +1,55 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Requests to apps/attest's shell over a serial port, and its replies."""
+"""The way to a device; and requests to apps/attest's shell on a serial port, with its replies."""
 
 import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
 
 import serial
 
-from ..errors import MerklebootError
+from ..errors import MerklebootError, UsageError
+from .attest_token import MAX_SIZE
 
 # The shell adds prompts, colours and its echo, and an application may log.
 REPLY_LINE = re.compile(r"mkb:([a-z]+) ?([ -~]*)")
 # Ctrl-C: drops whatever is half typed.
 CANCEL = b"\x03"
-# The largest signature, of eight layers at width 1, has 71 KiB.
-MAX_REPLY_SIZE = 1 << 17
 MAX_LINE_SIZE = 1 << 12
+SMP_UDP_PORT = 1337
+
+
+@dataclass(frozen=True)
+class Route:
+    # "port" is the shell's text protocol, and the others carry SMP.
+    kind: Literal["port", "serial", "ble", "udp"]
+    address: str
+    baud: int
+    timeout: int
+
+    def host_and_port(self) -> tuple[str, int]:
+        """An IPv6 address needs its brackets only before a port."""
+        if self.address.count(":") > 1 and not self.address.startswith("["):
+            return self.address, SMP_UDP_PORT
+        match = re.fullmatch(r"(?:\[(.+)\]|([^:\[]+))(?::([0-9]{1,5}))?", self.address)
+        if not match or not 0 < (port := int(match[3] or SMP_UDP_PORT)) < 1 << 16:
+            raise UsageError(f"{self.address!r} is not HOST or HOST:PORT")
+        return match[1] or match[2], port
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a device shows before it spends anything. It has signed none of it but `upper`."""
+
+    hss_key: bytes
+    index: int
+    # An HSS signature, up to its last LMS signature.
+    upper: bytes
+    # Whether the index stayed the same while the pieces of `upper` came.
+    is_steady: bool = True
 
 
 class Link:
@@ -47,7 +79,7 @@ class Link:
                 raise self.fault("the device restarted before it had answered")
             if not re.fullmatch("([0-9a-f]{2})+", text):
                 raise self.fault("the device's reply is garbled")
-            if (size := size + len(text) // 2) > MAX_REPLY_SIZE:
+            if (size := size + len(text) // 2) > MAX_SIZE:
                 raise self.fault("the device's reply is too long")
             fields[name] += bytes.fromhex(text)
         return fields
@@ -64,10 +96,11 @@ class Link:
 
 
 @contextmanager
-def opened(name: str, baud: int, timeout: float) -> Iterator[Link]:
+def opened(route: Route) -> Iterator[Link]:
+    name, timeout = route.address, route.timeout
     try:
         with serial.Serial(
-            name, baud, timeout=timeout, write_timeout=timeout, exclusive=True
+            name, route.baud, timeout=timeout, write_timeout=timeout, exclusive=True
         ) as port:
             yield Link(port, timeout)
     except (OSError, ValueError) as error:

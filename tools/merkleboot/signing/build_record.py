@@ -75,6 +75,8 @@ class BuildRecord:
     slots: list[SlotRegion]
     # Which of its image's slots the build is linked for.
     slot: int
+    # The device signer's settings, if the image has one.
+    signer: dict[str, int] | None = None
 
     def place_of(self, keyhash: bytes) -> int | None:
         return next((at for at, key in enumerate(self.keys) if key.public.hash == keyhash), None)
@@ -174,6 +176,14 @@ def _options(fields: Mapping[str, Any]) -> Options:
     return options
 
 
+def _signer(fields: Mapping[str, Any]) -> dict[str, int] | None:
+    if (signer := _field(fields, "signer", dict, None)) is None:
+        return None
+    optional = ("sector_size", "write_size", "erased_value", "address", "attest_buffer")
+    names = ("memory", "size", *(name for name in optional if signer.get(name) is not None))
+    return {name: _field(signer, name, int) for name in names}
+
+
 def _parse(fields: Mapping[str, Any], path: Path) -> BuildRecord:
     options = _options(fields)
     hash_name = _field(fields, "hash", str, f"sha{options.get('user_sha', 'auto')}")
@@ -213,4 +223,5 @@ def _parse(fields: Mapping[str, Any], path: Path) -> BuildRecord:
             for slot in _list(fields, "slots", dict, [])
         ],
         slot=_below(2, _field(fields, "slot", int, 0), "slot"),
+        signer=_signer(fields),
     )
