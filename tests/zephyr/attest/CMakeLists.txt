@@ -12,10 +12,15 @@ find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(attest)
 
 file(GLOB sources ${sample}/src/*.c)
+set(tests ${CMAKE_CURRENT_LIST_DIR}/test_sealed_app.py)
+if(NOT CONFIG_MERKLEBOOT_SIGNER_SEAL)
+  list(FILTER sources EXCLUDE REGEX "/seal[.]c$")
+  set(tests ${CMAKE_CURRENT_LIST_DIR}/test_attest_app.py)
+endif()
 target_sources(app PRIVATE ${sources})
 
 add_custom_target(run_custom
-  COMMAND ${PYTHON_EXECUTABLE} -m pytest ${CMAKE_CURRENT_LIST_DIR} -v -p no:cacheprovider
+  COMMAND ${PYTHON_EXECUTABLE} -m pytest ${tests} -v -p no:cacheprovider
     --sysbuild=${APPLICATION_BINARY_DIR}/.. --basetemp=${APPLICATION_BINARY_DIR}/pytest
   DEPENDS ${logical_target_for_zephyr_elf}
   USES_TERMINAL

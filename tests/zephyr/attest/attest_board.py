@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: Apache-2.0
 """apps/attest on the running board: its console, its flash and its power."""
 
+import hashlib
+import json
 import re
+import struct
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -9,6 +14,15 @@ import serial
 
 PATIENCE_SECONDS = 120
 FLASH_SIZE = 1 << 20
+# A new tree, and with it a checkpoint, after every four signatures.
+SMALL = "gmss-m24-h3w4-h2w4"
+
+
+def merkleboot(*arguments, check=True):
+    command = [sys.executable, "-m", "merkleboot", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0 or not check, result.stderr
+    return result
 
 
 class Board:
@@ -17,6 +31,12 @@ class Board:
         self.port = str(renode.folder / "uart0")
         self.partition = build.partition("signer")
         self._console = serial.Serial(self.port, timeout=0.1)
+
+    @property
+    def digest(self):
+        """Of the built image's header, protected TLVs and body."""
+        image = self.build.signed_image()
+        return hashlib.sha256(image[: sum(struct.unpack_from("<HHI", image, 8))]).digest()
 
     def close(self):
         self._console.close()
@@ -28,10 +48,10 @@ class Board:
             text += self._console.read(1 << 16).decode("latin-1")
         return re.sub(r"\x1b\[[0-9;]*[A-Za-z]|\r", "", text)
 
-    def shell(self, command):
+    def shell(self, command, until=r"mkb:(done|error).*\n"):
         self._console.reset_input_buffer()
         self._console.write(f"\x03{command}\r".encode())
-        return self._read_until(r"mkb:(done|error).*\n")
+        return self._read_until(until)
 
     def status(self):
         return dict(re.findall(r"^([a-z ]+): (\S+)$", self.shell("key status"), re.MULTILINE))
@@ -44,10 +64,33 @@ class Board:
         pem = re.search(r"-----BEGIN.*KEY-----\n", self.shell("key public"), re.DOTALL)
         Path("device.pem").write_text(pem[0])
 
+    def provision(self, key_type, *options):
+        """Flash a key from the host, and return the application's greeting."""
+        merkleboot("keygen", "-k", "host.key", "-t", key_type)
+        merkleboot("getpub", "-k", "host.key", "-o", "device.pem")
+        options = options or ("--build", self.build.output("merkleboot.json"))
+        merkleboot("provision", "-k", "host.key", *options, "partition.bin")
+        Path("host.key").unlink()
+        image = Path("partition.bin").read_bytes().ljust(len(self.partition), b"\xff")
+        Path("partition.bin").unlink()
+        return self.restart({self.partition.start: image})
+
+    def ask_token(self, *options, key="device.pem"):
+        link = ("--serial", self.port, "--timeout", PATIENCE_SECONDS, "--json")
+        return merkleboot("attest", "-k", key, *link, *options, check=False)
+
+    def token(self, *options, **key):
+        result = self.ask_token(*options, **key)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
     def greetings(self):
         """Return the line that the application has printed at each start."""
         log = self.renode.folder / "console"
         return re.findall(r"mkb:started (.*)\n", log.read_text("latin-1"))
+
+    def boots(self):
+        return (self.renode.folder / "console").read_text("latin-1").count("Booting MCUboot")
 
     def await_greeting(self, number):
         self._await(lambda: len(self.greetings()) > number)

@@ -3,22 +3,13 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
+import cbor2
 import pyhsslms
-from attest_board import PATIENCE_SECONDS
+from attest_board import PATIENCE_SECONDS, SMALL, merkleboot
 
-# A new tree, and with it a checkpoint, after every four signatures.
-SMALL = "gmss-m24-h3w4-h2w4"
-
-
-def merkleboot(*arguments, check=True):
-    command = [sys.executable, "-m", "merkleboot", *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0 or not check, result.stderr
-    return result
+from outside_verifier import verified_images
 
 
 def attempt(board, image=None):
@@ -39,6 +30,8 @@ def field(name, reply):
 
 def test_the_shell_makes_one_key_which_attests_until_it_is_used_up(board):
     assert "mkb:error no key in the partition" in board.shell("key status")
+    Path("device.pem").write_bytes(bytes.fromhex("00000001 00000005 00000003") + bytes(48))
+    assert "the device refused: no key in the partition" in board.ask_token().stderr
     assert "mkb:error" in board.shell("key generate gmss-m32-h1w4")
     board.generate("gmss-m24-h2w4")
     assert "already holds a key" in board.shell(f"key generate {SMALL}")
@@ -112,6 +105,7 @@ def test_restored_flash_raises_the_alarm(board):
     assert "with a key" in board.restart({board.partition.start: backup})
     result = attempt(board)
     assert (result.returncode, "ALARM" in result.stderr) == (1, True)
+    assert "ALARM" in board.ask_token().stderr
     assert board.status()["used"] == "0"
 
 
@@ -130,30 +124,60 @@ def test_an_upgrade_keeps_the_key_and_changes_the_digest(board):
     assert "with a key" in board.restart({slot.start: Path("update.bin").read_bytes()})
     assert "the device runs image" in attempt(board).stderr
     assert attest(board, "update.bin") == 2
-
-
-def provision(board, key_type):
-    merkleboot("keygen", "-k", "host.key", "-t", key_type)
-    merkleboot("getpub", "-k", "host.key", "-o", "device.pem")
-    geometry = ("--size", len(board.partition), "--sector-size", 4096, "--write-size", 4)
-    merkleboot("provision", "-k", "host.key", *geometry, "partition.bin")
-    assert "with a key" in board.restart(
-        {board.partition.start: Path("partition.bin").read_bytes()}
-    )
+    assert board.token("--image", "update.bin")["images"][0]["version"] == "2.0.0+0"
 
 
 def test_a_key_of_the_default_type_from_the_host(board):
-    provision(board, "gmss-m32-h10w4-h5w4")
+    assert "with a key" in board.provision("gmss-m32-h10w4-h5w4")
     assert [attest(board) for _ in range(2)] == [0, 1]
     assert board.status()["remaining"] == str(2**15 - 2)
 
 
 def test_pyhsslms_accepts_the_statement_that_the_manual_describes(board):
     """A key of one layer takes any upper leaf, so our host tool plays no part in the exchange."""
-    provision(board, "gmss-m32-h5w4")
+    assert "with a key" in board.provision("gmss-m32-h5w4")
     nonce = bytes(range(32))
     offer = board.shell(f"attest offer {nonce.hex()}")
     answer = board.shell(f"attest sign {nonce.hex()} {'00' * 32}")
     statement = b"merkleboot attestation 1\0" + nonce + field("digest", offer)
     key = pyhsslms.HssPublicKey.deserialize(field("key", offer))
     assert key.verify(statement, field("signature", offer) + field("signature", answer))
+
+
+def test_others_verify_the_token_of_a_device_from_a_batch(board):
+    record = board.build.output("merkleboot.json")
+    merkleboot("provision-batch", "-t", "gmss-m32-h10w4-h5w4", "-n", 2, "--build", record, "lot")
+    image = Path("lot/device-000002.bin").read_bytes()
+    assert "with a key" in board.restart({board.partition.start: image})
+    answer = board.token("--token", "token.cbor", key="lot/public-keys.csv")
+    assert (answer["device"], answer["index"]) == ("device-000002", 0)
+
+    key = bytes.fromhex(Path("lot/public-keys.csv").read_text().split(",")[-1])
+    token = Path("token.cbor").read_bytes()
+    nonce = cbor2.loads(cbor2.loads(token).value[2])[10]
+    assert verified_images(key, token, nonce) == [("image-0", "0.0.0+0", "sha-256", board.digest)]
+
+
+def test_generation_goes_on_after_a_reset(board):
+    key_type = "gmss-m24-h9w3-h2w2"
+    whole = board.shell(f"key generate {key_type}").count(".")
+    assert "no key" in board.install()
+    board.shell(f"key generate {key_type}", until=rf"^([^.]*\.){{{whole * 3 // 5}}}")
+    assert "no key" in board.restart()
+    rest = board.shell(f"key generate {key_type}")
+    assert ("mkb:done" in rest, rest.count(".") <= whole * 3 // 5) == (True, True), (whole, rest)
+    board.save_public_key()
+    assert board.token()["index"] == 0
+
+
+def test_a_failed_mount_names_memory_size_or_geometry(board):
+    def geometry(size=0x10000, write_size=4):
+        return ("--size", size, "--sector-size", 4096, "--write-size", write_size)
+
+    assert "too little memory" in board.provision("gmss-m32-h5w1-h5w1", *geometry())
+    assert "the device refused: too little memory" in board.ask_token().stderr
+    assert "wrong partition size" in board.provision(SMALL, *geometry(size=0x8000))
+    assert "wrong flash geometry" in board.provision(SMALL, *geometry(write_size=8))
+    assert "mkb:error wrong flash geometry" in board.shell("key status")
+    assert "no key" in board.install()
+    assert "mkb:error too little memory" in board.shell("key generate gmss-m32-h10w4-h10w4")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """A user's application and key, and the west workspace that pytest runs in."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -21,6 +22,8 @@ def folder_of(project):
 
 
 IS_SDK = folder_of("nrf") is not None
+# Such as (4, 3).
+RELEASE = tuple(map(int, re.findall(r"\d+", (folder_of("zephyr") / "VERSION").read_text())[:2]))
 
 
 def sysbuild_has(option):

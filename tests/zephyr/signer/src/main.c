@@ -2,90 +2,13 @@
 
 /* The signer on Zephyr's flash, entropy and threads. The portable tier tests the signer itself. */
 
-#include <string.h>
-
-#include <merkleboot/zephyr.h>
-#include <zephyr/drivers/entropy.h>
-#include <zephyr/storage/flash_map.h>
-#include <zephyr/sys/byteorder.h>
+#include <zephyr/drivers/flash.h>
 #include <zephyr/sys/crc.h>
-#include <zephyr/ztest.h>
 
+#include "rig.h"
 #include "zephyr_flash.h"
 
-#define TOP_HEIGHT    3U
-#define BOTTOM_HEIGHT 2U
-#define CAPACITY      BIT(TOP_HEIGHT + BOTTOM_HEIGHT)
-#define THREADS       3U
-
-static struct mkb_signer *const signer = &mkb_zephyr_signer;
-static const struct mkb_gmss_type type = {24, 2, {TOP_HEIGHT, BOTTOM_HEIGHT}, {3, 3}};
-static const uint8_t message[] = "a log entry";
-
-struct signature {
-	uint8_t bytes[3600];
-	size_t size;
-};
-
-/* Sleeps, so that other threads get to try the signer in the middle of a signature. */
-static int collect(void *context, const uint8_t *data, size_t size)
-{
-	struct signature *signature = context;
-
-	if (size > sizeof(signature->bytes) - signature->size) {
-		return -1;
-	}
-	memcpy(signature->bytes + signature->size, data, size);
-	if (signature->size == 0) {
-		k_msleep(1);
-	}
-	signature->size += size;
-	return 0;
-}
-
-static mkb_result sign(struct signature *signature)
-{
-	const struct mkb_source source = {mkb_read_memory, message, 0, sizeof(message)};
-	const struct mkb_sink sink = {collect, signature};
-
-	signature->size = 0;
-	return mkb_signer_sign(signer, &source, &sink);
-}
-
-static struct mkb_signer_status status(void)
-{
-	struct mkb_signer_status found = {0};
-
-	zexpect_equal(mkb_signer_get_status(signer, &found), MKB_OK);
-	return found;
-}
-
-/* Returns the index of a valid signature, or CAPACITY. */
-static uint32_t index_of(const struct signature *signature)
-{
-	const struct mkb_signer_status now = status();
-	const struct mkb_key key = {&mkb_hss, now.public_key, now.public_key_size};
-	const struct mkb_source source = {mkb_read_memory, signature->bytes, 0, signature->size};
-	struct mkb_gmss_sizes sizes;
-
-	if (mkb_gmss_get_sizes(&type, &sizes) != MKB_OK ||
-	    mkb_verify(&key, message, sizeof(message), &source) != MKB_OK) {
-		return CAPACITY;
-	}
-	return sys_get_be32(signature->bytes + 4) << BOTTOM_HEIGHT |
-	       sys_get_be32(signature->bytes + sizes.upper);
-}
-
-static void generate(void)
-{
-	zassert_equal(mkb_zephyr_generate(&type, NULL, NULL), MKB_OK);
-}
-
-static void start_blank(void *fixture)
-{
-	signer->witness = NULL;
-	zassert_equal(mkb_signer_erase(signer), MKB_OK);
-}
+#define THREADS 3U
 
 ZTEST_SUITE(signer, NULL, NULL, start_blank, NULL, NULL);
 
@@ -102,6 +25,14 @@ ZTEST(signer, test_geometry_comes_from_the_partition)
 		      -ENOTSUP);
 	zassert_equal(mkb_zephyr_open_flash(&flash, FIXED_PARTITION_ID(early_end_partition)),
 		      -ENOTSUP);
+}
+
+ZTEST(signer, test_the_driver_is_of_the_kind_that_the_scenario_is_for)
+{
+	const struct device *device = FIXED_PARTITION_DEVICE(signer_partition);
+	const int kind = flash_params_get_erase_cap(flash_get_parameters(device));
+
+	zassert_equal(!(kind & FLASH_ERASE_C_EXPLICIT), IS_ENABLED(CONFIG_FLASH_SIMULATOR_RAMLIKE));
 }
 
 ZTEST(signer, test_blank_flash_is_no_key)
@@ -165,6 +96,7 @@ ZTEST(signer, test_the_application_can_run_the_slices_itself)
 	zassert_equal(index_of(signatures), 0);
 }
 
+#ifdef CONFIG_MERKLEBOOT_SIGNER_ENTROPY_CSRAND
 ZTEST(signer, test_no_key_without_entropy)
 {
 	struct device_state *entropy = DEVICE_DT_GET(DT_CHOSEN(zephyr_entropy))->state;
@@ -175,6 +107,44 @@ ZTEST(signer, test_no_key_without_entropy)
 	entropy->initialized = true;
 	zassert_equal(result, MKB_ERR_ENTROPY);
 	zassert_equal(mkb_signer_mount(signer), MKB_ERR_BLANK);
+}
+#endif
+
+static void mount_meanwhile(void *slices)
+{
+	zexpect_equal(mkb_zephyr_mount(), MKB_ERR_UNFINISHED);
+	++*(int *)slices;
+}
+
+ZTEST(signer, test_a_request_to_mount_leaves_generation_alone)
+{
+	int slices = 0;
+
+	zassert_equal(mkb_zephyr_generate(&type, mount_meanwhile, &slices), MKB_OK);
+	zassert_true(slices > 1);
+	zassert_equal(mkb_zephyr_mount(), MKB_OK);
+}
+
+ZTEST(signer, test_a_failed_mount_names_memory_size_or_geometry)
+{
+	const struct mkb_flash flash = signer->flash;
+	const size_t memory_size = signer->memory_size;
+
+	generate();
+	mkb_signer_unmount(signer);
+	signer->memory_size = 1000;
+	zexpect_equal(mkb_zephyr_mount(), MKB_ERR_MEMORY);
+	signer->memory_size = memory_size;
+	signer->flash.sector_count--;
+	zexpect_equal(mkb_zephyr_mount(), MKB_ERR_PARTITION);
+	signer->flash = flash;
+	signer->flash.write_size = 8;
+	zexpect_equal(mkb_zephyr_mount(), MKB_ERR_GEOMETRY);
+	/* As when the partition is not whole pages of one size. */
+	signer->flash = (struct mkb_flash){0};
+	zexpect_equal(mkb_zephyr_mount(), MKB_ERR_GEOMETRY);
+	signer->flash = flash;
+	zassert_equal(mkb_zephyr_mount(), MKB_OK);
 }
 
 static K_THREAD_STACK_ARRAY_DEFINE(stacks, THREADS, 3072);
@@ -295,7 +265,7 @@ ZTEST(signer, test_a_hardware_counter_tells_that_the_flash_was_restored)
 	zassert_equal(mkb_signer_mount(signer), MKB_OK);
 
 	mkb_signer_unmount(signer);
-	zassert_ok(flash_area_erase(area, 0, sizeof(backup)));
+	zassert_ok(flash_area_flatten(area, 0, sizeof(backup)));
 	zassert_ok(flash_area_write(area, 0, backup, sizeof(backup)));
 	zassert_equal(mkb_signer_mount(signer), MKB_ERR_COUNTER);
 	zassert_equal(sign(signatures), MKB_ERR_UNMOUNTED);
