@@ -14,7 +14,7 @@ bool mkb_sectors_open(struct mkb_sectors *sectors, const struct mkb_flash *flash
 	if (block == 0 || block > MKB_MAX_WRITE_SIZE || (block & (block - 1)) != 0 ||
 	    (flash->erased_value != 0xFF && flash->erased_value != 0) || flash->sector_size == 0 ||
 	    flash->sector_size % block != 0 || flash->sector_size % 4 != 0 ||
-	    flash->sector_count == 0 || flash->sector_count > UINT32_MAX / flash->sector_size) {
+	    flash->sector_count > UINT32_MAX / flash->sector_size) {
 		return false;
 	}
 	group = (flash->sector_count - 1) / MKB_MAX_SECTORS + 1;
