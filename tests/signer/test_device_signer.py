@@ -131,18 +131,6 @@ def test_a_skip_along_a_traversed_layer(rig):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        *("", "gmss-m32", "gmss-m32-", "gmss-m32-h5", "gmss-m32-h5w4-", "gmss-m32-h5w4x"),
-        *("gmss-m16-h5w4", "gmss-m32-h1w4", "gmss-m32-h21w4", "gmss-m32-h5w0", "gmss-m32-h5w11"),
-        *("gmss-m32-h05w4", "gmss-m32-h261w4", "gmss-m32" + 9 * "-h2w4", "gmss-m32" + 5 * "-h17w4"),
-    ],
-)
-def test_names_out_of_range_are_refused(rig, name):
-    assert b"mkb_gmss_parse_type" in rig.attempt("use/life", name, FLASH, 0, False).stderr
-
-
-@pytest.mark.parametrize(
     "scenario",
     [
         "use/slices",

@@ -4,6 +4,7 @@
 PYTEST_DONT_REWRITE
 """
 
+import re
 import struct
 import subprocess
 import zlib
@@ -31,6 +32,12 @@ UNUSED = [
 
 def geometry(sector_size=4096, sectors=16, write_size=4, erased=0xFF, ecc=False):
     return f"{sector_size},{sectors},{write_size},{erased},{ecc:d}"
+
+
+def scenarios_of(name):
+    names = re.findall(r'{"([\w-]+)", \w+},', (SOURCES / f"{name}.c").read_text())
+    assert names
+    return [f"{name}/{scenario}" for scenario in names]
 
 
 def newest_checkpoint(path):
@@ -81,7 +88,8 @@ class Rig:
     def attempt(self, scenario, key_type, flash, *numbers, stdin=b""):
         """`scenario` is "file/name"."""
         name, scenario = scenario.split("/")
-        program = self.build([SOURCES / f"{name}.c", SOURCES / "rig.c"], ["sha256_compress"])
+        sources = [SOURCES / f"{file}.c" for file in (name, "rig", "mishaps")]
+        program = self.build(sources, ["sha256_compress"])
         command = [program, scenario, key_type, flash, *(f"{number:d}" for number in numbers)]
         return subprocess.run(command, input=stdin, capture_output=True)
 

@@ -321,18 +321,15 @@ static void witness_and_weak_mark(void)
 	CHECK(used() == 6 && counter == 6 && sign());
 }
 
-static int discard(void *context, const uint8_t *data, size_t size)
+static int refuse(void *context, const uint8_t *data, size_t size)
 {
-	(void)context;
-	(void)data;
-	(void)size;
-	return -1;
+	return discard(context, data, size) - 1;
 }
 
 /* The way back that docs/guide/device-signing.md gives. */
 static void counter_is_ahead(void)
 {
-	const struct mkb_sink nowhere = {discard, NULL};
+	const struct mkb_sink nowhere = {refuse, NULL};
 
 	signer.witness = raise_counter;
 	start_at(5);

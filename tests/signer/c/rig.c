@@ -4,6 +4,8 @@
 
 #include "rig.h"
 
+#include <ucontext.h>
+
 #include "dispatch.h"
 #include "verify/lms.h"
 
@@ -121,6 +123,14 @@ static int collect(void *context, const uint8_t *data, size_t size)
 
 const struct mkb_source message = {mkb_read_memory, released.message, 0, sizeof(released.message)};
 const struct mkb_sink sink = {collect, NULL};
+
+int discard(void *context, const uint8_t *data, size_t size)
+{
+	(void)context;
+	(void)data;
+	(void)size;
+	return 0;
+}
 
 void new_message(void)
 {
@@ -283,6 +293,25 @@ bool in_flash(const uint8_t *node)
 
 	return memmem(nor.bytes, nor.size, node, half) ||
 	       memmem(nor.bytes, nor.size, node + half, half);
+}
+
+static uint8_t stack[1 << 14];
+
+void run_on_clean_stack(void (*action)(void))
+{
+	static ucontext_t caller, callee;
+
+	memset(stack, 0, sizeof(stack));
+	CHECK(getcontext(&callee) == 0);
+	callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof(stack)};
+	callee.uc_link = &caller;
+	makecontext(&callee, action, 0);
+	CHECK(swapcontext(&caller, &callee) == 0);
+}
+
+bool on_that_stack(const void *bytes, size_t size)
+{
+	return memmem(stack, sizeof(stack), bytes, size) != NULL;
 }
 
 struct snapshot *snapshot(void)

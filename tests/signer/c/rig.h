@@ -13,6 +13,8 @@
 
 #include "nor.h"
 
+#define COUNT(array) (sizeof(array) / sizeof(*(array)))
+
 struct scenario {
 	const char *name;
 	void (*run)(void);
@@ -41,6 +43,8 @@ extern struct released {
 } released;
 extern const struct mkb_source message;
 extern const struct mkb_sink sink;
+/* For a sink that keeps nothing. */
+int discard(void *context, const uint8_t *data, size_t size);
 /* Empties the sink and makes the message one that there has never been. */
 void new_message(void);
 
@@ -75,6 +79,10 @@ void expect_refusal(mkb_result expected);
 
 /* Either half will do, since a sector's header may come between them. */
 bool in_flash(const uint8_t *node);
+
+/* Runs `action` on a stack of its own, which is then searched for these bytes. */
+void run_on_clean_stack(void (*action)(void));
+bool on_that_stack(const void *bytes, size_t size);
 
 /* Of flash, RAM and the ledger. */
 struct snapshot;

@@ -6,10 +6,10 @@
 
 #include "rig.h"
 
-#include <ucontext.h>
-
 #include "dispatch.h"
+#include "sign/gmss_hash.h"
 #include "sign/gmss_round.h"
+#include "sign/seal.h"
 
 static struct mkb_gmss_layer layer;
 static struct mkb_gmss_tree tree;
@@ -72,9 +72,8 @@ static void old_seeds(void)
 	}
 }
 
-static uint8_t stack[1 << 14];
-static uint32_t last_words[4000];
-static size_t secret_blocks;
+static uint32_t words[4000];
+static size_t secret_words;
 
 static uint32_t rotate(uint32_t x, unsigned int bits)
 {
@@ -99,17 +98,9 @@ static void note_schedule(const uint32_t block[16])
 			      : w[i - 16] + (rotate(x, 7) ^ rotate(x, 18) ^ x >> 3) + w[i - 7] +
 					(rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
 	}
-	CHECK(secret_blocks + 1 < sizeof(last_words) / sizeof(*last_words));
-	last_words[secret_blocks++] = block[7];
-	last_words[secret_blocks++] = w[56];
-}
-
-static int discard(void *context, const uint8_t *data, size_t size)
-{
-	(void)context;
-	(void)data;
-	(void)size;
-	return 0;
+	CHECK(secret_words + 1 < sizeof(words) / sizeof(*words));
+	words[secret_words++] = block[7];
+	words[secret_words++] = w[56];
 }
 
 static void online_step(void)
@@ -124,30 +115,77 @@ static void offline_step(void)
 	CHECK(mkb_signer_prepare(&signer) == MKB_OK);
 }
 
-/* Runs each step on a stack of its own, and then searches that. Argument: how many steps. */
+/* Returns for how many words it searched. */
+static size_t search_stack_after(void (*step)(void))
+{
+	secret_words = 0;
+	run_on_clean_stack(step);
+	for (size_t i = 0; i < secret_words; i++) {
+		const bool left_on_stack = on_that_stack(&words[i], 4);
+
+		CHECK(!left_on_stack);
+	}
+	return secret_words;
+}
+
+/* Argument: how many steps. */
 static void stack_is_clean(void)
 {
-	static long step, searched;
-	static ucontext_t caller, callee;
+	size_t searched = 0;
 
 	generate();
 	mkb_sha256_select(false);
 	on_block = note_schedule;
-	for (; step < argument(0); step++) {
+	for (long step = 0; step < argument(0); step++) {
 		new_message();
-		secret_blocks = 0;
-		CHECK(getcontext(&callee) == 0);
-		callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof(stack)};
-		callee.uc_link = &caller;
-		makecontext(&callee, step % 2 ? offline_step : online_step, 0);
-		CHECK(swapcontext(&caller, &callee) == 0);
-		for (size_t i = 0; i < secret_blocks; i++, searched++) {
-			const bool left_on_stack = memmem(stack, sizeof(stack), &last_words[i], 4);
-
-			CHECK(!left_on_stack);
-		}
+		searched += search_stack_after(step % 2 ? offline_step : online_step);
 	}
-	printf("searched %ld\n", searched);
+	printf("searched %zu\n", searched);
+}
+
+/* In a step, later calls would hide what these leave. Each also names the secret that it made. */
+
+static void note_word(const uint8_t *secret)
+{
+	memcpy(&words[secret_words++], secret + 4, 4);
+}
+
+static void move_a_seed(void)
+{
+	mkb_gmss_next_seed(&tree.key, 0, tree.seed);
+	note_word(tree.seed);
+}
+
+static void walk_halfway(void)
+{
+	uint32_t budget = 1;
+
+	CHECK(!mkb_gmss_walk_leaf(layer.work, &tree.key, 0, tree.seed, layer.work->leaf, &budget));
+	note_word(layer.work->node);
+}
+
+static void derive_the_seals_key(void)
+{
+	CHECK(mkb_seal_derive(&signer.seal, give_secret, NULL));
+	note_word((const uint8_t *)signer.seal.key);
+}
+
+static void make_a_tag(void)
+{
+	mkb_seal_tag(layer.work->leaf, &signer.seal, signer.memory, 100);
+}
+
+static void calls_leave_no_secret(void)
+{
+	void (*const calls[])(void) = {move_a_seed, walk_halfway, derive_the_seals_key, make_a_tag};
+
+	generate();
+	look_at(type.layers - 1U);
+	mkb_sha256_select(false);
+	on_block = note_schedule;
+	for (size_t i = 0; i < COUNT(calls); i++) {
+		CHECK(search_stack_after(calls[i]) > 0);
+	}
 }
 
 /* A chain of a link is disturbed, and a checkpoint stores it before the link is checked. */
@@ -234,6 +272,7 @@ static void scrambled_state(void)
 const struct scenario scenarios[] = {
 	{"old-seeds", old_seeds},
 	{"stack-is-clean", stack_is_clean},
+	{"calls-leave-no-secret", calls_leave_no_secret},
 	{"disturbed-chain", disturbed_chain},
 	{"disturbed-root", disturbed_root},
 	{"commit-comes-first", commit_comes_first},

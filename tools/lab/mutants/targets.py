@@ -19,4 +19,22 @@ class Target:
 
 TARGETS = [
     Target(["modules/merkleboot/image/*.[ch]"], ["tests/core/test_boot_keys.py"]),
+    Target(["modules/merkleboot/store/*.[ch]"], ["tests/signer/test_store.py"]),
+    Target(
+        ["modules/merkleboot/sign/traversal.[ch]"],
+        [
+            "tests/signer/test_traversal.py",
+            "tests/signer/test_gmss.py",
+            "-k",
+            "not 16 and not call",
+        ],
+    ),
+    Target(
+        ["modules/merkleboot/sign/[!t]*.[ch]"],
+        [
+            *(f"tests/signer/test_{name}.py" for name in ("gmss", "resets", "sealing")),
+            "tests/signer/test_device_signer.py",
+            *("-k", "not (reboot or 80 or eight_layers or within_a_lap or cut_at or full_ring)"),
+        ],
+    ),
 ]
