@@ -15,6 +15,8 @@ enum version {
 /* The most sectors that a partition is suspected of having been written for. */
 #define MAX_OTHER_COUNT 1024U
 
+#define MAX_STATE_SIZE UINT32_C(0xFFFFFF)
+
 #define HEADER_CRC   28U
 #define TRAILER_SIZE 8U
 #define MARK_SIZE    4U
@@ -73,7 +75,7 @@ static void encode(uint8_t bytes[MKB_HEADER_SIZE], const struct mkb_sectors *sec
 	mkb_put_be32(bytes + 4, header->sequence);
 	mkb_put_be32(bytes + 8, header->retired);
 	mkb_copy(bytes + 12, header->base.bytes, MKB_COUNT_SIZE);
-	mkb_put_be32(bytes + 24, header->state_size);
+	mkb_put_be32(bytes + 24, header->stored + header->omitted);
 	bytes[24] = (uint8_t)(header->omitted / MKB_OMITTED_UNIT);
 	mkb_put_be32(bytes + HEADER_CRC,
 		     header_crc(sectors->flash, sectors->flash->sector_count, bytes));
@@ -97,9 +99,10 @@ enum mkb_header_kind mkb_header_read(const struct mkb_sectors *sectors, unsigned
 	header->retired = mkb_get_be32(bytes + 8);
 	mkb_copy(header->base.bytes, bytes + 12, MKB_COUNT_SIZE);
 	header->omitted = (uint16_t)(bytes[24] * MKB_OMITTED_UNIT);
-	header->state_size = mkb_get_be32(bytes + 24) & UINT32_C(0xFFFFFF);
+	/* If more is omitted than there is, this wraps around. */
+	header->stored = (mkb_get_be32(bytes + 24) & MAX_STATE_SIZE) - header->omitted;
 	if (bytes[1] != version_of(header) || header->slots > MKB_MAX_SLOTS ||
-	    header->omitted > header->state_size) {
+	    header->stored > MAX_STATE_SIZE) {
 		return MKB_HEADER_OTHER_VERSION;
 	}
 	return MKB_HEADER_VALID;
@@ -135,10 +138,9 @@ uint32_t mkb_run_length(const struct mkb_sectors *sectors, uint32_t state_size)
 bool mkb_run_find(struct mkb_run *run, const struct mkb_sectors *sectors,
 		  const struct mkb_header *header)
 {
-	const uint32_t length = mkb_run_length(sectors, header->state_size);
+	const uint32_t length = mkb_run_length(sectors, header->stored + header->omitted);
 
-	run->length = 0;
-	run->mask = 0;
+	*run = (struct mkb_run){.length = 0};
 	for (unsigned int i = 0; i < sectors->count && run->length < length; i++) {
 		const uint8_t sector = (uint8_t)((header->first + i) % sectors->count);
 
@@ -150,25 +152,20 @@ bool mkb_run_find(struct mkb_run *run, const struct mkb_sectors *sectors,
 	return run->length == length;
 }
 
-static uint32_t stored_size(const struct mkb_header *header)
-{
-	return header->state_size - header->omitted;
-}
-
 /* How much of the state is in the run's sectors before `position`. */
 static uint32_t stored_before(const struct mkb_sectors *sectors, const struct mkb_header *header,
 			      unsigned int position)
 {
 	const uint32_t room = position * (sectors->size - MKB_HEADER_SIZE);
 
-	return room < stored_size(header) ? room : stored_size(header);
+	return room < header->stored ? room : header->stored;
 }
 
 /* How much of the state, from `done` on, goes into the next sector. */
 static size_t share(const struct mkb_sectors *sectors, const struct mkb_header *header,
 		    uint32_t done)
 {
-	const uint32_t room = sectors->size - MKB_HEADER_SIZE, rest = stored_size(header) - done;
+	const uint32_t room = sectors->size - MKB_HEADER_SIZE, rest = header->stored - done;
 
 	return (size_t)(rest < room ? rest : room);
 }
@@ -179,7 +176,7 @@ static uint32_t body_crc(const struct mkb_header *header, const uint8_t *state, 
 
 	mkb_put_be32(words, header->sequence);
 	mkb_put_be32(words + 4, laps);
-	return mkb_crc32(mkb_crc32(0, words, sizeof(words)), state, (size_t)stored_size(header));
+	return mkb_crc32(mkb_crc32(0, words, sizeof(words)), state, (size_t)header->stored);
 }
 
 static bool write_header(const struct mkb_sectors *sectors, unsigned int sector,
@@ -233,14 +230,12 @@ static bool read_state(const struct mkb_sectors *sectors, const struct mkb_heade
 	uint8_t trailer[TRAILER_SIZE];
 	uint32_t done = 0;
 
-	for (unsigned int i = 0; done < stored_size(header); i++) {
-		const size_t size = share(sectors, header, done);
-
+	for (unsigned int i = 0; done < header->stored; i++) {
 		if (!mkb_sectors_read(sectors, run->sector[i], MKB_HEADER_SIZE, state + done,
-				      size)) {
+				      share(sectors, header, done))) {
 			return false;
 		}
-		done += (uint32_t)size;
+		done += sectors->size - MKB_HEADER_SIZE;
 	}
 	if (!mkb_sectors_read(sectors, run->last, trailer_offset(sectors), trailer, TRAILER_SIZE)) {
 		return false;
@@ -263,8 +258,7 @@ bool mkb_checkpoint_read(const struct mkb_sectors *sectors, const struct mkb_hea
 uint16_t mkb_checkpoint_room(const struct mkb_sectors *sectors, const struct mkb_header *header,
 			     const struct mkb_run *run)
 {
-	const uint32_t last =
-		stored_size(header) - stored_before(sectors, header, run->length - 1U);
+	const uint32_t last = header->stored - stored_before(sectors, header, run->length - 1U);
 	const uint32_t room = trailer_offset(sectors) - MKB_HEADER_SIZE - last;
 
 	return room < UINT16_MAX ? (uint16_t)room : UINT16_MAX;

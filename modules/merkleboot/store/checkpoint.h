@@ -29,9 +29,8 @@ struct mkb_header {
 	uint32_t sequence;
 	/* A bit for each sector that the ring leaves out. */
 	uint32_t retired;
-	/* Below 2^24. It sets the run's length, whatever is omitted. */
-	uint32_t state_size;
-	/* The bytes at the state's end that are not stored. */
+	/* The state's bytes. Their sum is below 2^24, and sets the run's length. */
+	uint32_t stored;
 	uint16_t omitted;
 	/* The sector where the run starts. A placeholder has that plus the number of sectors. */
 	uint8_t first;

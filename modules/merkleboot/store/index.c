@@ -117,7 +117,7 @@ mkb_result mkb_index_mount(const struct mkb_index *index, size_t room)
 {
 	size_t size = room;
 	mkb_result result;
-	bool outdated;
+	bool outdated = false;
 
 	result = mkb_journal_load(index->journal, index->flash, index->state, &size, &outdated);
 	if (result != MKB_OK) {

@@ -268,10 +268,10 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 	if (found.other_version || !mkb_run_find(&run, &sectors, &found.header)) {
 		return MKB_ERR_STATE;
 	}
-	if (found.header.state_size > *size) {
+	if (found.header.omitted > *size || found.header.stored > *size - found.header.omitted) {
 		return MKB_ERR_SPACE;
 	}
-	*size = (size_t)found.header.state_size;
+	*size = (size_t)(found.header.stored + found.header.omitted);
 	adopt(journal, &sectors, &found.header, &run);
 	journal->retired = found.header.retired;
 	if (found.unreadable != 0) {
@@ -293,7 +293,8 @@ mkb_result mkb_journal_load(struct mkb_journal *journal, const struct mkb_flash 
 		return MKB_OK;
 	}
 	do {
-		if (!survey(&found, &sectors) || found.header.state_size != *size ||
+		if (!survey(&found, &sectors) || found.header.stored > *size ||
+		    found.header.omitted != *size - found.header.stored ||
 		    !mkb_run_find(&run, &sectors, &found.header)) {
 			return MKB_ERR_STATE;
 		}
@@ -418,7 +419,7 @@ mkb_result mkb_journal_save(struct mkb_journal *journal, const struct mkb_flash 
 {
 	struct mkb_header header = {
 		.base = *base,
-		.state_size = state_size,
+		.stored = state_size - omitted,
 		.omitted = (uint16_t)omitted,
 		.slots = (uint8_t)slots,
 	};

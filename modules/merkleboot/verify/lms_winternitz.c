@@ -41,7 +41,7 @@ static bool parse_gmss(struct mkb_ots *ots, uint32_t type)
 static int winternitz_position(const struct mkb_ots *ots, struct mkb_digits *digits,
 			       unsigned int chain)
 {
-	const unsigned int bit = chain * ots->w;
+	const unsigned int bit = chain * ots->w, byte = bit / 8, next = byte + 1;
 	unsigned int digit;
 
 	if (chain == 0) {
@@ -54,9 +54,9 @@ static int winternitz_position(const struct mkb_ots *ots, struct mkb_digits *dig
 		return (int)mkb_ots_checksum_digit(ots, steps, chain);
 	}
 	/* No digit reaches into a third byte. Past the digest's end, bits are 0. */
-	digit = (unsigned int)digits->digest[bit / 8] << 8;
-	if (bit / 8 + 1 < ots->n) {
-		digit |= digits->digest[bit / 8 + 1];
+	digit = (unsigned int)digits->digest[byte] << 8;
+	if (next < ots->n) {
+		digit |= digits->digest[next];
 	}
 	digit = digit >> (16 - ots->w - bit % 8) & ots->last;
 	digits->sum = (uint16_t)(digits->sum + digit);
