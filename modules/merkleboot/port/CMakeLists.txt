@@ -19,8 +19,9 @@ if(CONFIG_MERKLEBOOT_SIGNER_GENERATE)
 endif()
 
 target_sources_ifdef(CONFIG_MERKLEBOOT_SIGNER_SEAL merkleboot PRIVATE zephyr_seal.c)
-if((CONFIG_MERKLEBOOT_SIGNER_SEAL OR CONFIG_MERKLEBOOT_SIGNER_ENTROPY_PSA) AND CONFIG_MBEDTLS)
-  target_link_libraries(merkleboot PRIVATE mbedTLS)
+if(CONFIG_MERKLEBOOT_SIGNER_SEAL OR CONFIG_MERKLEBOOT_SIGNER_ENTROPY_PSA)
+  target_link_libraries_ifdef(CONFIG_MBEDTLS merkleboot PRIVATE mbedTLS)
+  target_link_libraries_ifdef(CONFIG_BUILD_WITH_TFM merkleboot PRIVATE tfm_api)
 endif()
 
 add_subdirectory_ifdef(CONFIG_MERKLEBOOT_ATTEST attest)
