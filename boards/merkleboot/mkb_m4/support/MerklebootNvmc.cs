@@ -4,6 +4,9 @@
 // programming can only clear bits, and each needs its mode in CONFIG. Both finish at once.
 // Files that the monitor loads bypass the rules, like a debug probe's.
 //
+// The ACL's registers can be written once after a reset. A write or an erase that they forbid does
+// nothing but raise a bus fault. Their protection against reads is left out.
+//
 // Tests can cut the power in the middle of any erase or word program, which then changes an
 // arbitrary part of the bits that it should.
 
@@ -15,17 +18,19 @@ using Antmicro.Renode.Core;
 using Antmicro.Renode.Logging;
 using Antmicro.Renode.Peripherals.Bus;
 using Antmicro.Renode.Peripherals.CPU;
+using Antmicro.Renode.Peripherals.IRQControllers;
 using Antmicro.Renode.Peripherals.Memory;
 
 namespace Antmicro.Renode.Peripherals.MTD
 {
     public class MerklebootNvmc : IDoubleWordPeripheral, IKnownSize
     {
-        public MerklebootNvmc(IMachine machine, MappedMemory flash, TranslationCPU cpu)
+        public MerklebootNvmc(IMachine machine, MappedMemory flash, TranslationCPU cpu, NVIC nvic = null)
         {
             this.machine = machine;
             this.flash = flash;
             this.cpu = cpu;
+            this.nvic = nvic;
             Fill(0, flash.Size);
         }
 
@@ -72,7 +77,10 @@ namespace Antmicro.Renode.Peripherals.MTD
             case CacheConfig:
                 break;
             case long _ when IsAcl(offset):
-                acl[(offset - Acl) / 4] = value;
+                if(acl[(offset - Acl) / 4] == 0)
+                {
+                    acl[(offset - Acl) / 4] = value;
+                }
                 break;
             default:
                 this.LogUnhandledWrite(offset, value);
@@ -103,8 +111,23 @@ namespace Antmicro.Renode.Peripherals.MTD
 
         public long Size => 0x1000;
 
-        // The nRF Connect SDK's MCUboot stops unless these read back. Here they protect nothing.
         private bool IsAcl(long offset) => offset >= Acl && offset < Acl + 4 * acl.Length;
+
+        // Each region has four words: its address, its size, its permissions, and one unused.
+        private bool IsLocked(long offset, long size)
+        {
+            for(var region = 0; region < acl.Length; region += 4)
+            {
+                long start = acl[region], end = start + acl[region + 1];
+                if((acl[region + 2] & AclNoWrite) != 0 && start % PageSize == 0 && Math.Max(offset, start) < Math.Min(offset + size, end))
+                {
+                    this.Log(LogLevel.Error, "The ACL forbids changing the flash at 0x{0:X}", offset);
+                    nvic?.SetPendingIRQ(BusFault);
+                    return true;
+                }
+            }
+            return false;
+        }
 
         private void RouteThroughBus(ulong start)
         {
@@ -117,7 +140,7 @@ namespace Antmicro.Renode.Peripherals.MTD
         private uint Program(uint value, long offset)
         {
             var old = flash.ReadDoubleWord(offset);
-            if(!powered)
+            if(!powered || IsLocked(offset, 4))
             {
                 return old;
             }
@@ -155,7 +178,7 @@ namespace Antmicro.Renode.Peripherals.MTD
 
         private void Erase(long offset, long size)
         {
-            if(!powered)
+            if(!powered || IsLocked(offset, size))
             {
                 return;
             }
@@ -186,6 +209,7 @@ namespace Antmicro.Renode.Peripherals.MTD
         private readonly IMachine machine;
         private readonly MappedMemory flash;
         private readonly TranslationCPU cpu;
+        private readonly NVIC nvic;
 
         private const long Ready = 0x400;
         private const long ReadyNext = 0x408;
@@ -197,6 +221,8 @@ namespace Antmicro.Renode.Peripherals.MTD
 
         private const uint WriteMode = 1;
         private const uint EraseMode = 2;
+        private const uint AclNoWrite = 2;
+        private const int BusFault = 5;
 
         private const uint PageSize = 4096;
         private const uint CpuPageSize = 1024;
