@@ -81,6 +81,12 @@ def test_the_confined_loader_cannot_execute_the_slot_or_ram(tmp_path, board):
         assert outcome.console.split() == ["returned", "confined", "fault"]
 
 
+@pytest.mark.slow
+def test_a_run_that_rejoins_the_guide_would_have_ended_as_it_does(engine, tmp_path):
+    device = Build(tmp_path, "O2").device(boots(KEYS["lms"])[1]["revoked key"])
+    assert engine.attack(device, 30_000) == Engine(tmp_path, rejoin=False).attack(device, 30_000)
+
+
 def assembled(folder, program):
     """Starts with Z clear. The image is at `slot`, and the label 9 refuses it."""
     (folder / "a.s").write_text(f"""
@@ -118,4 +124,6 @@ def assembled(folder, program):
 )
 def test_a_skip_removes_one_instruction_and_nothing_else(engine, tmp_path, program, expected):
     tally = engine.attack(assembled(tmp_path, program), 100)
-    assert tally.outcomes == Counter(Outcome[name] for name in f"REFUSED {expected} HUNG".split())
+    assert tally.outcomes == Counter(
+        Outcome[name] for name in f"REFUSED {expected} REFUSED".split()
+    )

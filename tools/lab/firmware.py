@@ -77,6 +77,20 @@ class Program:
             sections = map(ELFFile(file).get_section_by_name, names)
             return sum(int(section["sh_size"]) for section in sections if section is not None)
 
+    def functions(self) -> dict[str, int]:
+        with self.elf.open("rb") as file:
+            table = ELFFile(file).get_section_by_name(".symtab")
+            assert isinstance(table, SymbolTableSection)
+            return {
+                symbol.name: int(symbol["st_value"]) & ~1
+                for symbol in table.iter_symbols()
+                if symbol["st_info"]["type"] == "STT_FUNC"
+            }
+
+    def source_line(self, address: int) -> str:
+        command = ["arm-none-eabi-addr2line", "-apfs", "-e", str(self.elf), hex(address)]
+        return subprocess.check_output(command, text=True).strip()
+
     def address_of(self, function: str) -> int:
         with self.elf.open("rb") as file:
             table = ELFFile(file).get_section_by_name(".symtab")

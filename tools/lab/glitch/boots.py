@@ -175,5 +175,4 @@ class Build:
 
     def source_line(self, boot: Boot, address: int) -> str:
         elf, _ = self._programs[boot.main, boot.keys]
-        command = ["arm-none-eabi-addr2line", "-apfs", "-e", str(elf), hex(address)]
-        return subprocess.check_output(command, text=True).strip()
+        return firmware.Program(elf).source_line(address)

@@ -49,11 +49,21 @@ class Sysbuild:
             info["signatures"][0]["type"] if info["signatures"] else info["tlvs"][-1]["name"]
         )
 
+    @property
+    def _tree(self) -> str:
+        return (self.folder / "mcuboot/zephyr/zephyr.dts").read_text()
+
+    def _node(self, label: str) -> range:
+        ((start, size),) = re.findall(rf"\b{label}:[^}}]*?reg = < (\w+) (\w+) >", self._tree)
+        return range(int(start, 0), int(start, 0) + int(size, 0))
+
     def partition(self, name: str) -> range:
         """The addresses of the node with label NAME_partition."""
-        tree = (self.folder / "mcuboot/zephyr/zephyr.dts").read_text()
-        ((start, size),) = re.findall(rf"\b{name}_partition:[^}}]*?reg = < (\w+) (\w+) >", tree)
-        return range(int(start, 0), int(start, 0) + int(size, 0))
+        return self._node(f"{name}_partition")
+
+    def chosen(self, name: str) -> range | None:
+        match = re.search(rf"\b{name} = &(\w+);", self._tree)
+        return self._node(match[1]) if match else None
 
     def has(self, *options: str) -> bool:
         """Whether MCUboot has any of these settings: NAME=VALUE, or NAME for NAME=y."""
