@@ -203,11 +203,14 @@ class Builder:
     def build(self, minor, mode, image_count):
         program = self.folder / f"2_{minor}-{mode}-{image_count}"
         if not program.exists():
-            glue = [firmware.CORE / "mcuboot/validate.c", "-Wl,--wrap=bootutil_img_validate"]
+            glue = [firmware.CORE / f"mcuboot/{name}.c" for name in ("validate", "start", "lock")]
+            glue += ["-Wl,--wrap=bootutil_img_validate,--wrap=boot_go,--wrap=mcuboot_status_change"]
+            glue += ["-DCONFIG_MCUBOOT_ACTION_HOOKS=1", "-DCONFIG_BOOT_VALIDATE_SLOT0=1"]
+            glue += ["-DMKB_LOCK_BOOTLOADER"]
             if mode != "ram":
                 glue += [firmware.CORE / f"mcuboot/{name}.c" for name in ("revoke", "record")]
-                glue += ["-DMKB_REVOCATION", "-DMKB_RECOVERY_COMES_FIRST"]
-                glue += ["-Wl,--wrap=boot_go,--wrap=boot_serial_start"]
+                glue += ["-DMKB_REVOCATION", "-DMKB_LOCK_RECORD", "-DMKB_RECOVERY_COMES_FIRST"]
+                glue += ["-Wl,--wrap=boot_serial_start"]
             command = [
                 *GCC,
                 *(f"-DCONFIG_{option}=1" for option in (MODES | variants.VARIANTS)[mode]),

@@ -27,6 +27,16 @@ extern const struct mkb_bootloader mkb_bootloader;
 /* A struct mkb_source's callback, with a flash area as its context. */
 int mkb_read_area(const void *area, uint32_t offset, void *buffer, size_t size);
 
+/* Only slots whose last verdict was MKB_OK may start. */
+void mkb_note_verdict(struct mkb_slot_id id, const struct flash_area *area,
+		      const struct image_header *header, mkb_result result);
+
+/* What boot_go() has answered. Halts unless that may start. */
+const struct boot_rsp *mkb_accepted_response(void);
+
+/* Locks the bootloader and the record, or halts. */
+void mkb_lock(void);
+
 #ifdef MKB_REVOCATION
 
 extern const struct mkb_slots mkb_slots;
@@ -34,6 +44,9 @@ extern const struct mkb_slots mkb_slots;
 /* Has no meaning until it is opened. */
 extern struct mkb_revocation_store mkb_record;
 void mkb_open_record(void);
+
+void mkb_record_before_upgrade(void);
+void mkb_record_before_start(void);
 
 #endif
 

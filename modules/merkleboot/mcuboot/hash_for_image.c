@@ -6,6 +6,7 @@
  */
 
 #include <bootutil/crypto/sha.h>
+#include <string.h>
 #include <zephyr/sys/util.h>
 
 #include "glue.h"
@@ -69,6 +70,8 @@ int __wrap_bootutil_img_hash(struct boot_loader_state *state, struct image_heade
 	}
 	size = mkb_image_hashed_size(&header);
 
+	/* So that a glitch cannot leave the digest of an earlier boot's image here. */
+	memset(hash_result, 0, MKB_SHA256_SIZE);
 	mkb_sha256_init(&sha);
 	if (mapped != NULL) {
 		mkb_sha256_update(&sha, mapped + start, size);

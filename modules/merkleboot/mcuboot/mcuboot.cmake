@@ -2,7 +2,9 @@
 
 # Adds our check to MCUboot's build.
 
+include(${CMAKE_CURRENT_LIST_DIR}/confine.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/key_table.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/lock.cmake)
 
 merkleboot_mcuboot_minor(mcuboot_minor "${ZEPHYR_MCUBOOT_MODULE_DIR}")
 include(${CMAKE_CURRENT_LIST_DIR}/refusals.cmake)
@@ -15,10 +17,11 @@ merkleboot_write_key_settings(keys "${schemes}" ${CONFIG_UPDATEABLE_IMAGE_NUMBER
 merkleboot_add_key_table(merkleboot ${keys})
 merkleboot_count_keys(key_count image_count ${keys})
 
-zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/validate.c)
+zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/validate.c ${CMAKE_CURRENT_LIST_DIR}/start.c)
 zephyr_library_compile_definitions(MKB_MCUBOOT_MINOR=${mcuboot_minor})
 zephyr_library_link_libraries(MCUBOOT_BOOTUTIL)
-set(wrapped bootutil_img_validate)
+set(wrapped bootutil_img_validate boot_go)
+set(partition "")
 
 if(CONFIG_MERKLEBOOT_REVOCATION AND key_count GREATER 1)
   dt_chosen(partition PROPERTY "merkleboot,revocation-partition")
@@ -42,7 +45,6 @@ if(CONFIG_MERKLEBOOT_REVOCATION AND key_count GREATER 1)
   merkleboot_check_partition(FATAL_ERROR merkleboot,revocation-partition)
   zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/record.c ${CMAKE_CURRENT_LIST_DIR}/revoke.c)
   zephyr_library_compile_definitions(MKB_REVOCATION)
-  list(APPEND wrapped boot_go)
   # These ways into serial recovery do not pass boot_go().
   if(CONFIG_BOOT_SERIAL_ENTRANCE_GPIO OR CONFIG_BOOT_SERIAL_PIN_RESET)
     zephyr_library_include_directories(${ZEPHYR_MCUBOOT_MODULE_DIR}/boot/boot_serial/include)
@@ -51,11 +53,24 @@ if(CONFIG_MERKLEBOOT_REVOCATION AND key_count GREATER 1)
   endif()
 endif()
 
+merkleboot_plan_lock(locked "${partition}")
+if(locked)
+  zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/lock.c)
+  zephyr_library_sources_ifdef(CONFIG_MERKLEBOOT_LOCK_NRF_ACL
+    ${CMAKE_CURRENT_LIST_DIR}/lock_nrf_acl.c
+  )
+  list(TRANSFORM locked PREPEND MKB_LOCK_)
+  zephyr_library_compile_definitions(${locked})
+endif()
+
+merkleboot_confine()
+
 # Up to 2.2, this turns off MCUboot's list of unprotected TLVs, which lacks ours. image/policy.c
 # enforces the list in its place.
 zephyr_compile_definitions(ALLOW_ROGUE_TLVS)
 
-foreach(function ${wrapped})
+# The link check leaves out the status hook, which is the user's to define and to call.
+foreach(function ${wrapped} mcuboot_status_change)
   zephyr_link_libraries(-Wl,--wrap=${function})
 endforeach()
 zephyr_link_libraries(-Wl,--emit-relocs)

@@ -33,15 +33,32 @@ static void program(const void *area, uint32_t offset, const void *data, size_t 
 	}
 }
 
+/* Returns NULL on failure. */
+MKB_OWN_FRAME static const struct flash_area *open_partition(void)
+{
+	const struct flash_area *area = NULL;
+
+	return flash_area_open(MKB_PARTITION_ID(PARTITION, merkleboot_revocation), &area) == 0
+		       ? area
+		       : NULL;
+}
+
 void mkb_open_record(void)
 {
-	const struct flash_area *area;
+	const struct flash_area *area = open_partition();
+	const volatile struct mkb_revocation_store *stored = &mkb_record;
 
-	if (flash_area_open(MKB_PARTITION_ID(PARTITION, merkleboot_revocation), &area) != 0) {
+	if (area != NULL) {
+		mkb_record =
+			(struct mkb_revocation_store){{mkb_read_area, area, 0, MKB_REVOCATION_SIZE},
+						      program,
+						      flash_area_erased_val(area)};
+	}
+	/* Again, since with another area or erased value, a revoked key's cells could seem blank.
+	 */
+	if (area == NULL || stored->source.context != open_partition() ||
+	    stored->source.offset != 0 || stored->erased_value != flash_area_erased_val(area)) {
 		BOOT_LOG_ERR("merkleboot: cannot open the revocation partition");
 		FIH_PANIC;
 	}
-	mkb_record = (struct mkb_revocation_store){{mkb_read_area, area, 0, MKB_REVOCATION_SIZE},
-						   program,
-						   flash_area_erased_val(area)};
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
 /*
- * The linker sends the calls of boot_go() and boot_serial_start() here, so that image/upgrade.c can
- * look at the slots before and after them.
+ * Lets image/upgrade.c look at the slots before and after boot_go(), and before
+ * boot_serial_start(), whose calls the linker sends here.
  */
 
 #include <bootutil/bootutil_log.h>
@@ -108,17 +108,15 @@ static void report(uint8_t keys)
 	}
 }
 
-fih_ret __wrap_boot_go(struct boot_rsp *rsp)
+void mkb_record_before_upgrade(void)
 {
-	FIH_DECLARE(fih_rc, FIH_FAILURE);
-
 	mkb_open_record();
 	report(mkb_revoke_before_upgrade(&mkb_bootloader, &mkb_slots));
-	FIH_CALL(__real_boot_go, fih_rc, rsp);
-	if (FIH_EQ(fih_rc, FIH_SUCCESS)) {
-		report(mkb_revoke_before_start(&mkb_bootloader, &mkb_slots));
-	}
-	FIH_RET(fih_rc);
+}
+
+void mkb_record_before_start(void)
+{
+	report(mkb_revoke_before_start(&mkb_bootloader, &mkb_slots));
 }
 
 #ifdef MKB_RECOVERY_COMES_FIRST

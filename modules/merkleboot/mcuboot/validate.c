@@ -190,6 +190,7 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 	    flash_area_read(fap, MKB_IMAGE_OFFSET, hdr, sizeof(*hdr)) != 0) {
 		hdr->ih_magic = 0;
 	}
+	mkb_note_verdict(slot_of(fap), fap, hdr, result);
 #ifdef MCUBOOT_RAM_LOAD
 	/* Serial recovery checks images that it has not loaded, at any address that they name. */
 	struct mkb_source copy;
@@ -231,6 +232,7 @@ fih_ret __wrap_bootutil_img_validate(MKB_FIRST_PARAMETERS, struct image_header *
 		log_mcuboots_reason(hdr, fap, MKB_IMAGE_OFFSET, MKB_MAX_IMAGE_SIZE);
 	} else if (FIH_EQ(result, MKB_OK)) {
 		mkb_boot_accept(&mkb_bootloader, slot_of(fap), claims);
+		mkb_note_verdict(slot_of(fap), fap, hdr, result);
 		/* By arithmetic, so that skipping a branch is not enough. */
 		verdict = (int)((uint32_t)theirs ^ result ^ MKB_OK);
 	}

@@ -3,11 +3,15 @@
 /*
  * One boot from the flash in the file argv[1]. With RECOVERY set, it goes to serial recovery.
  * With FORESEE or UPLOAD, the application runs in its place.
+ *
+ * For a glitch, INSIST starts the slot with that number, from 1, whatever boot_go() has said, and
+ * FLIP_HEADER changes the byte at that offset in the header that it has answered with.
  */
 
 #include <boot_serial/boot_serial.h>
 #include <bootutil/bootutil.h>
 #include <bootutil/image.h>
+#include <bootutil/mcuboot_status.h>
 #include <fcntl.h>
 #include <mcuboot_config/mcuboot_config.h>
 #include <signal.h>
@@ -67,7 +71,16 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	FIH_CALL(boot_go, result, &response);
+	if (setting("INSIST")) {
+		response.br_image_off = (uint32_t)(setting("INSIST") - 1) * AREA_SIZE;
+		response.br_hdr = (const struct image_header *)(flash + response.br_image_off);
+		result = FIH_SUCCESS;
+	}
+	if (setting("FLIP_HEADER")) {
+		((uint8_t *)response.br_hdr)[setting("FLIP_HEADER")] ^= 1;
+	}
 	if (FIH_EQ(result, FIH_SUCCESS)) {
+		mcuboot_status_change(MCUBOOT_STATUS_BOOTABLE_IMAGE_FOUND);
 		printf("started v%d\n", response.br_hdr->ih_ver.iv_major);
 	}
 	return 0;

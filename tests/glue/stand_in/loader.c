@@ -231,6 +231,7 @@ fih_ret boot_go(struct boot_rsp *rsp)
 		}
 		if (image == 0) {
 			rsp->br_hdr = &headers[id];
+			rsp->br_image_off = flash_area_get_off(area_of(id));
 		}
 	}
 	return FIH_SUCCESS;

@@ -10,6 +10,7 @@ find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 project(boot)
 
 target_sources(app PRIVATE src/main.c)
+target_sources_ifdef(CONFIG_TEST_VANDAL app PRIVATE src/vandal.c)
 zephyr_linker_sources_ifdef(CONFIG_TEST_FILLER ROM_SECTIONS filler.ld)
 
 add_custom_target(run_custom

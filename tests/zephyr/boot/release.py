@@ -14,7 +14,7 @@ from trailers import TRAILERS
 SWAPS = ("BOOT_SWAP_USING_MOVE", "BOOT_SWAP_USING_OFFSET", "BOOT_SWAP_USING_SCRATCH")
 UPGRADES = (*SWAPS, "BOOT_UPGRADE_ONLY")
 # Minor versions, as src/main.c reads them.
-CONFIRM, REBOOT = 1, 2
+CONFIRM, REBOOT, VANDALISE = 1, 2, 3
 SECTOR = 0x1000
 # Where the simulator loads the external flash.
 SPI_NOR = 0x70000000
@@ -89,12 +89,16 @@ class Release:
         """Return a second image, which is never run."""
         return self.sign(version, *options, key=key, body=bytes(0x200) + b"radio" * 200)
 
-    def for_slot(self, number, version, *options, key=1):
+    def for_slot(self, number, version, *options, key=1, source="any_slot.c"):
         """Return a small application that runs from that slot."""
         slot = self.build.partition(f"slot{number}").start
-        source = Path(__file__).with_name("src") / "any_slot.c"
+        if self.build.has("BOOT_RAM_LOAD"):
+            slot = int(self.build.config("mcuboot", "BOOT_IMAGE_EXECUTABLE_RAM_START"), 0)
+        source = Path(__file__).with_name("src") / source
         arguments = ["-Os", f"-DMAJOR_VERSION_ADDRESS={slot + 20}", source]
-        hello = firmware.build(self.scratch / "hello.elf", arguments, slot + 0x200)
+        hello = firmware.build(
+            self.scratch / "hello.elf", arguments, slot + 0x200, self.build.board
+        )
         return self.sign(version, *options, key=key, body=bytes(0x200) + hello.binary())
 
     def slot(self, number, image, trailer=None):

@@ -31,6 +31,11 @@ if(TEST_KERNEL)
   add_dependencies(check_outputs mcuboot ${DEFAULT_IMAGE})
 endif()
 
+# It asks for the glitch campaign.
+if(TEST_GLITCH)
+  file(TOUCH ${CMAKE_BINARY_DIR}/glitch)
+endif()
+
 if(TEST_BACK_END)
   include(${CMAKE_CURRENT_LIST_DIR}/../../../modules/merkleboot/compat.cmake)
   set_config_bool(mcuboot CONFIG_MERKLEBOOT_SHA256_${TEST_BACK_END} y)

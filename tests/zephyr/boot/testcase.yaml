@@ -17,20 +17,20 @@ tests:
         regex: ["=== \\d+ passed in "]
     tags: [merkleboot, every_release]
     extra_args: &swap
-      - TEST_COUNT=9
+      - TEST_COUNT=10
       - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
       - boot_EXTRA_CONF_FILE=smp.conf
   merkleboot.boot.move:
     <<: *simulation
     extra_args: &move
-      - TEST_COUNT=8
+      - TEST_COUNT=9
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_MCUBOOT_MODE_SWAP_USING_MOVE=y
       - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
   merkleboot.boot.measured:
     <<: *simulation
     extra_args: &measured
-      - TEST_COUNT=5
+      - TEST_COUNT=6
       - TEST_KEYS=lms-sha256_m32_h10_w4
       - SB_CONFIG_TEST_OWN_PARTITIONS=n
       - CONFIG_TEST_FILLER=y
@@ -38,7 +38,7 @@ tests:
   merkleboot.boot.scratch:
     <<: *simulation
     extra_args: &scratch
-      - TEST_COUNT=7
+      - TEST_COUNT=8
       - TEST_KEYS=zots-sha256_m32_h5_z3_l64
       - SB_CONFIG_MCUBOOT_MODE_SWAP_SCRATCH=y
       - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
@@ -48,28 +48,28 @@ tests:
   merkleboot.boot.overwrite:
     <<: *simulation
     extra_args: &overwrite
-      - TEST_COUNT=5
+      - TEST_COUNT=6
       - TEST_KEYS=xmssmt-sha2_20/4_256
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
       - mcuboot_CONFIG_MCUBOOT_DOWNGRADE_PREVENTION=y
   merkleboot.boot.xip:
     <<: *simulation
     extra_args: &xip
-      - TEST_COUNT=3
+      - TEST_COUNT=4
       - TEST_KEYS=xmss-sha2_10_192
       - SB_CONFIG_MCUBOOT_MODE_DIRECT_XIP=y
       - TEST_BACK_END=MBEDTLS
   merkleboot.boot.xip_revert:
     <<: *simulation
     extra_args: &xip_revert
-      - TEST_COUNT=5
+      - TEST_COUNT=7
       - TEST_KEYS=lms-sha256_m24_h5_w2,lms-sha256_m24_h5_w2
       - SB_CONFIG_TEST_KEY_COUNT=2
       - SB_CONFIG_MCUBOOT_MODE_DIRECT_XIP_WITH_REVERT=y
   merkleboot.boot.recovery:
     <<: *simulation
     extra_args: &recovery
-      - TEST_COUNT=4
+      - TEST_COUNT=5
       - TEST_KEYS=hss
       - SB_CONFIG_MCUBOOT_MODE_SINGLE_APP=y
       - mcuboot_CONFIG_MCUBOOT_SERIAL=y
@@ -78,7 +78,7 @@ tests:
   merkleboot.boot.loader:
     <<: *simulation
     extra_args: &loader
-      - TEST_COUNT=3
+      - TEST_COUNT=4
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_MCUBOOT_MODE_FIRMWARE_UPDATER=y
       - mcuboot_CONFIG_BOOT_FIRMWARE_LOADER_NO_APPLICATION=y
@@ -86,7 +86,7 @@ tests:
     <<: *simulation
     tags: [merkleboot, every_release]
     extra_args: &two_images
-      - TEST_COUNT=11
+      - TEST_COUNT=13
       - TEST_KEYS=lms-sha256_m24_h5_w2,zots-sha256_m32_h5_z2_l86,lms-sha256_m24_h5_w2
       - SB_CONFIG_TEST_KEY_COUNT=3
       - SB_CONFIG_TEST_BIND_KEYS=y
@@ -96,14 +96,22 @@ tests:
   merkleboot.boot.keys:
     <<: *simulation
     extra_args: &keys
-      - TEST_COUNT=12
+      - TEST_COUNT=14
       - TEST_KEYS=xmss-sha2_10_256,lms-sha256_m24_h10_w2,xmssmt-sha2_20/4_192,hss,zots-sha256_m32_h5_z4_l52,gmss-m24-h4w2-h3w3,slh-dsa-sha2-128f,slh-dsa-sha2-128s
       - SB_CONFIG_TEST_KEY_COUNT=8
+      - mcuboot_CONFIG_BOOT_FIH_PROFILE_MEDIUM=y
+  merkleboot.boot.glitch:
+    <<: *simulation
+    extra_args:
+      - TEST_COUNT=9
+      - TEST_GLITCH=y
+      - TEST_KEYS=lms-sha256_m24_h5_w2,lms-sha256_m24_h5_w2
+      - SB_CONFIG_TEST_KEY_COUNT=2
       - mcuboot_CONFIG_BOOT_FIH_PROFILE_MEDIUM=y
   merkleboot.boot.p256_encrypted:
     <<: *simulation
     extra_args: &p256_encrypted
-      - TEST_COUNT=8
+      - TEST_COUNT=9
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ECDSA_P256=y
       - SB_CONFIG_BOOT_ENCRYPTION=y
@@ -111,7 +119,7 @@ tests:
   merkleboot.boot.p256_psa:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=5
+      - TEST_COUNT=6
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ECDSA_P256=y
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
@@ -123,20 +131,20 @@ tests:
   merkleboot.boot.ed25519:
     <<: *simulation
     extra_args: &ed25519
-      - TEST_COUNT=7
+      - TEST_COUNT=8
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ED25519=y
       - mcuboot_CONFIG_BOOT_FIH_PROFILE_MEDIUM=y
   merkleboot.boot.rsa:
     <<: *simulation
     extra_args: &rsa
-      - TEST_COUNT=7
+      - TEST_COUNT=8
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_RSA=y
   merkleboot.boot.ram_load:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=4
+      - TEST_COUNT=5
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_MCUBOOT_MODE_RAM_LOAD=y
       - boot_DTC_OVERLAY_FILE=upper_ram.overlay
@@ -146,20 +154,20 @@ tests:
   merkleboot.boot.sha384:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=5
+      - TEST_COUNT=6
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA384=y
   merkleboot.boot.sha512:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=3
+      - TEST_COUNT=4
       - TEST_KEYS=xmss-sha2_10_256
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
       - mcuboot_CONFIG_BOOT_IMG_HASH_ALG_SHA512=y
   merkleboot.boot.ed25519_sha512:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=5
+      - TEST_COUNT=6
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - SB_CONFIG_BOOT_SIGNATURE_TYPE_ED25519=y
       - SB_CONFIG_MCUBOOT_MODE_OVERWRITE_ONLY=y
@@ -167,7 +175,7 @@ tests:
   merkleboot.boot.external_slot:
     <<: *simulation
     extra_args:
-      - TEST_COUNT=6
+      - TEST_COUNT=7
       - TEST_KEYS=lms-sha256_m24_h5_w2
       - TEST_EXTERNAL_SLOT=y
 
@@ -178,13 +186,21 @@ tests:
     build_on_all: true
     platform_allow: [mkb_m0plus]
     integration_platforms: [mkb_m0plus]
-    extra_args: [TEST_COUNT=5, TEST_KEYS=lms-sha256_m32_h5_w4, TEST_KERNEL=armv6_m]
+    extra_args:
+      - TEST_COUNT=6
+      - TEST_KEYS=lms-sha256_m32_h5_w4
+      - TEST_KERNEL=armv6_m
+      - mcuboot_CONFIG_ARM_MPU=y
   merkleboot.boot.m33:
     <<: *simulation
     build_on_all: true
     platform_allow: [mkb_m33]
     integration_platforms: [mkb_m33]
-    extra_args: [TEST_COUNT=5, TEST_KEYS=xmss-sha2_10_256, TEST_KERNEL=cortex_m]
+    extra_args:
+      - TEST_COUNT=6
+      - TEST_KEYS=xmss-sha2_10_256
+      - TEST_KERNEL=cortex_m
+      - mcuboot_CONFIG_ARM_MPU=y
   merkleboot.boot.rv32:
     <<: *simulation
     build_on_all: true

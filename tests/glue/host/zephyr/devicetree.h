@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
-/* A devicetree whose nodes are the areas of flash.c, and whose chosen partition is the record. */
+/* A devicetree whose nodes are the areas of flash.c. */
 
 #pragma once
 
 #include <sysflash/sysflash.h>
 #include <zephyr/sys/util.h>
 
-#define DT_CHOSEN(name)                       RECORD_AREA
+#define CHOSEN_merkleboot_revocation_partition RECORD_AREA
+/* There is no area for MCUboot itself. */
+#define CHOSEN_zephyr_code_partition           FLASH_AREA_IMAGE_SCRATCH
+
+#define DT_CHOSEN(name)                       CHOSEN_##name
 #define DT_FIXED_PARTITION_ID(node)           (node)
 #define DT_REG_ADDR(node)                     ((node) * AREA_SIZE)
 #define DT_REG_SIZE(node)                     AREA_SIZE

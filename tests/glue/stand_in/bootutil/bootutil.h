@@ -14,6 +14,7 @@
 
 struct boot_rsp {
 	const struct image_header *br_hdr;
+	uint32_t br_image_off;
 };
 
 struct boot_loader_state {

@@ -6,6 +6,8 @@
 #include <zephyr/kernel.h>
 #include <zephyr/sys/reboot.h>
 
+#include "vandal.h"
+
 /* In the image's header, with which the image starts. */
 #define VERSION_OFFSET 20
 
@@ -15,6 +17,8 @@ enum plan {
 	STAY,
 	CONFIRM_AND_REBOOT,
 	REBOOT,
+	/* In the way that its revision says. */
+	VANDALISE,
 };
 
 int main(void)
@@ -22,6 +26,12 @@ int main(void)
 	const uint8_t *version = __rom_start_address + VERSION_OFFSET;
 
 	printk("application: version %d\n", version[0]);
+#ifdef CONFIG_TEST_VANDAL
+	if (version[1] == VANDALISE) {
+		vandalise(version[2]);
+		return 0;
+	}
+#endif
 #ifdef CONFIG_TEST_TRIAL
 	if (version[1] != STAY && !boot_is_img_confirmed()) {
 		printk("application: on trial\n");
