@@ -206,7 +206,8 @@ class Builder:
             glue = [firmware.CORE / f"mcuboot/{name}.c" for name in ("validate", "start", "lock")]
             glue += ["-Wl,--wrap=bootutil_img_validate,--wrap=boot_go,--wrap=mcuboot_status_change"]
             glue += ["-DCONFIG_MCUBOOT_ACTION_HOOKS=1", "-DCONFIG_BOOT_VALIDATE_SLOT0=1"]
-            glue += ["-DMKB_LOCK_BOOTLOADER"]
+            glue += ["-DMKB_LOCK_BOOTLOADER", f"-DMKB_IMAGE_COUNT={image_count}"]
+            glue += [firmware.CORE / "port/bootloader.c"]
             if mode != "ram":
                 glue += [firmware.CORE / f"mcuboot/{name}.c" for name in ("revoke", "record")]
                 glue += ["-DMKB_REVOCATION", "-DMKB_LOCK_RECORD", "-DMKB_RECOVERY_COMES_FIRST"]

@@ -6,26 +6,11 @@
 #define MKB_MCUBOOT_GLUE_H_
 
 #include "../image/upgrade.h"
+#include "../port/bootloader.h"
 #include "compat.h"
-
-#if defined(CONFIG_BOOT_IMG_HASH_ALG_SHA512)
-#define MKB_IMAGE_HASH      MKB_IMAGE_SHA512
-#define MKB_IMAGE_HASH_NAME "SHA-512"
-#elif defined(CONFIG_BOOT_IMG_HASH_ALG_SHA384)
-#define MKB_IMAGE_HASH      MKB_IMAGE_SHA384
-#define MKB_IMAGE_HASH_NAME "SHA-384"
-#else
-#define MKB_IMAGE_HASH      MKB_IMAGE_SHA256
-#define MKB_IMAGE_HASH_NAME "SHA-256"
-#endif
 
 mkb_validate_function __real_bootutil_img_validate, __wrap_bootutil_img_validate;
 mkb_boot_function __real_boot_go, __wrap_boot_go;
-
-extern const struct mkb_bootloader mkb_bootloader;
-
-/* A struct mkb_source's callback, with a flash area as its context. */
-int mkb_read_area(const void *area, uint32_t offset, void *buffer, size_t size);
 
 /* Only slots whose last verdict was MKB_OK may start. */
 void mkb_note_verdict(struct mkb_slot_id id, const struct flash_area *area,
@@ -41,8 +26,6 @@ void mkb_lock(void);
 
 extern const struct mkb_slots mkb_slots;
 
-/* Has no meaning until it is opened. */
-extern struct mkb_revocation_store mkb_record;
 void mkb_open_record(void);
 
 void mkb_record_before_upgrade(void);

@@ -17,8 +17,12 @@ merkleboot_write_key_settings(keys "${schemes}" ${CONFIG_UPDATEABLE_IMAGE_NUMBER
 merkleboot_add_key_table(merkleboot ${keys})
 merkleboot_count_keys(key_count image_count ${keys})
 
-zephyr_library_sources(${CMAKE_CURRENT_LIST_DIR}/validate.c ${CMAKE_CURRENT_LIST_DIR}/start.c)
-zephyr_library_compile_definitions(MKB_MCUBOOT_MINOR=${mcuboot_minor})
+zephyr_library_sources(
+  ${CMAKE_CURRENT_LIST_DIR}/../port/bootloader.c
+  ${CMAKE_CURRENT_LIST_DIR}/start.c
+  ${CMAKE_CURRENT_LIST_DIR}/validate.c
+)
+zephyr_library_compile_definitions(MKB_MCUBOOT_MINOR=${mcuboot_minor} MKB_IMAGE_COUNT=${image_count})
 zephyr_library_link_libraries(MCUBOOT_BOOTUTIL)
 set(wrapped bootutil_img_validate boot_go)
 set(partition "")

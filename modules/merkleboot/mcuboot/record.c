@@ -24,8 +24,6 @@ BUILD_ASSERT(MKB_REVOCATION_CELL_SIZE % DT_PROP_OR(DT_GPARENT(PARTITION), write_
 	     "merkleboot: the revocation partition's write block must divide 32 bytes");
 DT_FOREACH_CHILD(DT_PARENT(PARTITION), CHECK_APART);
 
-struct mkb_revocation_store mkb_record;
-
 static void program(const void *area, uint32_t offset, const void *data, size_t size)
 {
 	if (flash_area_write(area, offset, data, size) != 0) {

@@ -14,9 +14,6 @@
 #include "../image/ram.h"
 #include "glue.h"
 
-/* From key_table.py: mkb_keys[], and in mkb_key_images[] a mask of images for each. */
-#include "mkb_key_table.h"
-
 #if defined(CONFIG_BOOT_IMG_HASH_ALG_SHA384) || defined(CONFIG_BOOT_IMG_HASH_ALG_SHA512)
 #include <bootutil/crypto/sha.h>
 
@@ -29,27 +26,6 @@ BUILD_ASSERT(IMAGE_HASH_SIZE == MKB_DIGEST_SIZE(MKB_IMAGE_HASH),
 #endif
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
-
-int mkb_read_area(const void *area, uint32_t offset, void *buffer, size_t size)
-{
-	return flash_area_read(area, offset, buffer, size);
-}
-
-static struct mkb_image_state images[BOOT_IMAGE_NUMBER];
-
-const struct mkb_bootloader mkb_bootloader = {
-	.keys = mkb_keys,
-	.key_images = mkb_key_images,
-	.key_count = ARRAY_SIZE(mkb_keys),
-	.images = images,
-	.image_count = ARRAY_SIZE(images),
-#ifdef MKB_REVOCATION
-	.record = &mkb_record,
-#endif
-	.decrypts = IS_ENABLED(CONFIG_BOOT_ENCRYPT_IMAGE),
-	.hash = MKB_IMAGE_HASH,
-	.form = IS_ENABLED(CONFIG_BOOT_DECOMPRESSION) ? MKB_FORM_INSTALLED : MKB_FORM_PLAIN,
-};
 
 #ifdef MCUBOOT_RAM_LOAD
 

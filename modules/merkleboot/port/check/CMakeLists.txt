@@ -17,7 +17,7 @@ include(../../mcuboot/key_table.cmake)
 include(../../sysbuild/slots.cmake)
 
 zephyr_library_named(merkleboot_slots)
-zephyr_library_sources(slots.c request.c)
+zephyr_library_sources(../bootloader.c slots.c request.c)
 zephyr_library_sources_ifdef(CONFIG_SHELL shell.c)
 zephyr_library_link_libraries(MCUBOOT_BOOTUTIL)
 set(wrapped boot_set_next boot_set_pending boot_set_pending_multi)
@@ -85,10 +85,8 @@ foreach(option SWAP_USING_OFFSET SWAP_USING_SCRATCH DIRECT_XIP ENCRYPT_IMAGE DEC
   endif()
 endforeach()
 
-set(hash SHA256)
 foreach(long SHA384 SHA512)
   if(mcuboot_BOOT_IMG_HASH_ALG_${long})
-    set(hash ${long})
     set(ext ${ZEPHYR_MCUBOOT_MODULE_DIR}/ext)
     zephyr_library_sources(hash_long.c ${ext}/tinycrypt-sha512/lib/source/sha512.c)
     zephyr_library_sources_ifndef(CONFIG_TINYCRYPT ${ext}/tinycrypt/lib/source/utils.c)
@@ -98,7 +96,6 @@ foreach(long SHA384 SHA512)
     list(APPEND facts CONFIG_BOOT_IMG_HASH_ALG_${long}=1 MKB_HASH_LONG=mkb_hash_long)
   endif()
 endforeach()
-list(APPEND facts MKB_IMAGE_HASH=MKB_IMAGE_${hash})
 
 # As for signing. Under Partition Manager, the slots have no size until every image is configured.
 zephyr_get(footer VAR SYSBUILD_MERKLEBOOT_FOOTER)

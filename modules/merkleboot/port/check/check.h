@@ -10,14 +10,10 @@
 #include <zephyr/storage/flash_map.h>
 
 #include "../../image/slot.h"
+#include "../bootloader.h"
 
 /* Held for every use of what this header declares. Its holder may take it again. */
 extern struct k_mutex mkb_check_lock;
-
-extern const struct mkb_bootloader mkb_bootloader;
-
-/* For each key, its type and its KEYHASH. */
-extern const char *const mkb_key_names[];
 
 /* Returns false if the flash area is not one of MCUboot's slots. */
 bool mkb_find_slot(uint8_t area_id, struct mkb_slot_id *id);

@@ -9,9 +9,6 @@
 #include "../partition.h"
 #include "check.h"
 
-/* From key_table.py. */
-#include "mkb_key_table.h"
-
 #ifndef MKB_HASH_LONG
 #define MKB_HASH_LONG NULL
 #endif
@@ -34,37 +31,10 @@ extern const uint8_t boot_img_magic[MKB_TRAILER_MAGIC_SIZE];
 
 K_MUTEX_DEFINE(mkb_check_lock);
 
-static struct mkb_image_state images[MKB_IMAGE_COUNT];
-
 #ifdef MKB_REVOCATION
 #define RECORD DT_CHOSEN(merkleboot_revocation_partition)
 MKB_CHECK_RESERVED(RECORD, merkleboot_revocation);
-static struct mkb_revocation_store record;
 #endif
-
-const char *const mkb_key_names[] = {MKB_KEY_NAMES};
-
-const struct mkb_bootloader mkb_bootloader = {
-	.keys = mkb_keys,
-	.key_images = mkb_key_images,
-	.key_count = ARRAY_SIZE(mkb_keys),
-	.images = images,
-	.image_count = ARRAY_SIZE(images),
-#ifdef MKB_REVOCATION
-	.record = &record,
-#endif
-	.decrypts = IS_ENABLED(MKB_BOOT_ENCRYPT_IMAGE),
-	.hash = MKB_IMAGE_HASH,
-	/* Nothing would check what stock MCUboot makes of a compressed image. */
-	.form = IS_ENABLED(MKB_BOOT_DECOMPRESSION) && !IS_ENABLED(CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
-			? MKB_FORM_INSTALLED
-			: MKB_FORM_PLAIN,
-};
-
-static int read_area(const void *area, uint32_t offset, void *buffer, size_t size)
-{
-	return flash_area_read(area, offset, buffer, size);
-}
 
 int mkb_area_of(struct mkb_slot_id id)
 {
@@ -109,7 +79,7 @@ bool mkb_describe_candidate(struct mkb_slot_id id, struct mkb_candidate *candida
 	}
 	*candidate = (struct mkb_candidate){
 		.id = id,
-		.source = {read_area, area, 0, area->fa_size},
+		.source = {mkb_read_area, area, 0, area->fa_size},
 		.erased_value = flash_area_erased_val(area),
 		.start = first.size,
 		.max_size = boot_swap_info_off(area) - first.size,
@@ -135,7 +105,7 @@ static void describe(struct mkb_slot_id id, struct mkb_slot *slot)
 	const struct flash_area *area = open_slot(id);
 
 	if (area != NULL) {
-		slot->source = (struct mkb_source){read_area, area, 0, area->fa_size};
+		slot->source = (struct mkb_source){mkb_read_area, area, 0, area->fa_size};
 		slot->address = area->fa_off;
 		slot->trailer = mkb_read_trailer(area);
 	}
@@ -158,8 +128,9 @@ static void open_record(void)
 
 	/* Left empty, it cannot be read, and then only the last key may sign. */
 	if (flash_area_open(MKB_PARTITION_ID(RECORD, merkleboot_revocation), &area) == 0) {
-		record.source = (struct mkb_source){read_area, area, 0, MKB_REVOCATION_SIZE};
-		record.erased_value = flash_area_erased_val(area);
+		mkb_record.source =
+			(struct mkb_source){mkb_read_area, area, 0, MKB_REVOCATION_SIZE};
+		mkb_record.erased_value = flash_area_erased_val(area);
 	}
 #endif
 }
