@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Writes the bootloader's keys as C, and logs them: key_table.py SETTINGS HEADER [WHOSE]
 
-SETTINGS, from key_table.cmake, has a value a line: the merkleboot command, the schemes that are
+SETTINGS, from sysbuild/key.cmake, has a value a line: the merkleboot command, the schemes that are
 built, the number of images, and then for each key its option, its path and its images.
 sysbuild/check.py reads it too.
 """

@@ -117,3 +117,26 @@ function(merkleboot_signing_key result can_sign outside)
   set(${result} "${key}" PARENT_SCOPE)
   set(${outside} "${sign_with}" PARENT_SCOPE)
 endfunction()
+
+# Writes `file` as the settings of mcuboot/key_table.py. Each key is in two of the caller's
+# variables, named as its options are after `prefix`.
+function(merkleboot_write_keys file prefix schemes image_count)
+  list(JOIN schemes " " schemes)
+  set(text "${MERKLEBOOT_COMMAND}\n${schemes}\n${image_count}\n")
+  foreach(option ${MERKLEBOOT_KEY_OPTIONS})
+    if(NOT "${${prefix}${option}_FILE}" STREQUAL "")
+      string(APPEND text "${option}\n${${prefix}${option}_FILE}\n${${prefix}${option}_IMAGES}\n")
+    endif()
+  endforeach()
+  file(WRITE ${file} "${text}")
+endfunction()
+
+# Sets `keys` and `images` to how many of each the file `settings` has.
+function(merkleboot_count_keys keys images settings)
+  file(READ ${settings} text)
+  string(REGEX MATCHALL "\nMERKLEBOOT_KEY[2-8]?\n" found "${text}")
+  list(LENGTH found count)
+  string(REGEX MATCH "^[^\n]*\n[^\n]*\n([0-9]+)\n" ignored "${text}")
+  set(${keys} ${count} PARENT_SCOPE)
+  set(${images} ${CMAKE_MATCH_1} PARENT_SCOPE)
+endfunction()
