@@ -111,22 +111,14 @@ function(merkleboot_admit_our_tlvs)
   endif()
 endfunction()
 
-# Tells the other images how MCUboot was configured. Their own Kconfig does not: Zephyr 3.7 passes
-# on no mode, later releases rename them, and none passes on the hash.
-function(merkleboot_share_mcuboot_settings)
-  foreach(option SWAP_USING_MOVE SWAP_USING_OFFSET SWAP_USING_SCRATCH RAM_LOAD
-                 IMG_HASH_ALG_SHA384 IMG_HASH_ALG_SHA512)
-    set(value "")
-    sysbuild_get(value IMAGE mcuboot VAR CONFIG_BOOT_${option} KCONFIG)
-    set(SYSBUILD_MERKLEBOOT_${option} "${value}" CACHE INTERNAL "")
-  endforeach()
-  ExternalProject_Get_Property(mcuboot BINARY_DIR)
-  set(SYSBUILD_MERKLEBOOT_MCUBOOT_DIR ${BINARY_DIR}/zephyr CACHE INTERNAL "")
-  sysbuild_get(footer IMAGE mcuboot VAR mcuboot_image_upgrade_footer_size CACHE)
-  set(SYSBUILD_MERKLEBOOT_FOOTER "${footer}" CACHE INTERNAL "Slot space that an upgrade needs")
-endfunction()
-
 # In an image
+
+# Sets `result` to those of MCUboot's options that sysbuild/application.cmake passes on.
+function(merkleboot_mcuboot_options result)
+  zephyr_get(options VAR SYSBUILD_MERKLEBOOT_MCUBOOT_OPTIONS)
+  string(REPLACE " " ";" options "${options}")
+  set(${result} ${options} PARENT_SCOPE)
+endfunction()
 
 # Only the SDK links TF-M into MCUboot's slot, and signs it with the application.
 function(merkleboot_check_tfm)
@@ -169,15 +161,14 @@ endfunction()
 function(merkleboot_missing_imgtool_options result)
   set(options "")
   set(given " ${CONFIG_MCUBOOT_EXTRA_IMGTOOL_ARGS}")
+  merkleboot_mcuboot_options(mcuboot)
   foreach(bits 384 512)
-    zephyr_get(SYSBUILD_MERKLEBOOT_IMG_HASH_ALG_SHA${bits})
-    if(SYSBUILD_MERKLEBOOT_IMG_HASH_ALG_SHA${bits} AND NOT given MATCHES " --sha" AND
+    if(BOOT_IMG_HASH_ALG_SHA${bits} IN_LIST mcuboot AND NOT given MATCHES " --sha" AND
        NOT CONFIG_MCUBOOT_BOOTLOADER_USES_SHA512)
       string(APPEND options " --sha ${bits}")
     endif()
   endforeach()
-  zephyr_get(SYSBUILD_MERKLEBOOT_RAM_LOAD)
-  if(SYSBUILD_MERKLEBOOT_RAM_LOAD AND NOT given MATCHES " (--load-addr|-L)" AND
+  if(BOOT_RAM_LOAD IN_LIST mcuboot AND NOT given MATCHES " (--load-addr|-L)" AND
      NOT CONFIG_MCUBOOT_BOOTLOADER_MODE_RAM_LOAD AND
      NOT CONFIG_MCUBOOT_BOOTLOADER_MODE_RAM_LOAD_WITH_REVERT)
     dt_nodelabel(slot NODELABEL slot0_partition REQUIRED)

@@ -61,7 +61,7 @@ def result_of(folder, call, mcuboot, **variables):
     ],
 )
 def test_size_limit_is_mcuboots(tmp_path, mode, footer, primary, secondary, allowed):
-    mcuboot = {f"SWAP_USING_{mode}": "y", "FOOTER": footer}
+    mcuboot = {"MCUBOOT_OPTIONS": f" BOOT_SWAP_USING_{mode} MCUBOOT_SERIAL", "FOOTER": footer}
     slots = {"slot2_partition": primary * SECTOR, "slot3_partition": secondary * SECTOR}
     limit = result_of(tmp_path, "merkleboot_max_image_size(result 2)", mcuboot, **slots)
     assert int(limit) == allowed * SECTOR
@@ -83,4 +83,5 @@ def test_size_limit_is_mcuboots(tmp_path, mode, footer, primary, secondary, allo
 def test_option_that_mcuboot_needs_is_given_once(tmp_path, option, image, added):
     call = "merkleboot_missing_imgtool_options(result)"
     ram = {"CONFIG_SRAM_BASE_ADDRESS": "0x20000000"}
-    assert result_of(tmp_path, call, {option: "y"}, **ram, **image) == added
+    mcuboot = {"MCUBOOT_OPTIONS": f" BOOT_{option}"}
+    assert result_of(tmp_path, call, mcuboot, **ram, **image) == added

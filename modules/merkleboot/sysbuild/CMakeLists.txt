@@ -75,7 +75,6 @@ function(merkleboot_post_image_cmake)
     return()
   endif()
 
-  merkleboot_share_mcuboot_settings()
   merkleboot_describe_mcuboot()
   if(SB_CONFIG_MERKLEBOOT_STOCK_MCUBOOT)
     merkleboot_list_keys_for_stock_mcuboot()

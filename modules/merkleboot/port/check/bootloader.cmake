@@ -3,9 +3,10 @@
 # Sets mcuboot_OPTION for each option that the bootloader has: as sysbuild tells, or else as the
 # application's own Kconfig does.
 
-zephyr_get(SYSBUILD_MERKLEBOOT_MCUBOOT_OPTIONS)
+include(${CMAKE_CURRENT_LIST_DIR}/../../compat.cmake)
+
 zephyr_get(SYSBUILD_MERKLEBOOT_TRUSTED_KEYS)
-string(REPLACE " " ";" options "${SYSBUILD_MERKLEBOOT_MCUBOOT_OPTIONS}")
+merkleboot_mcuboot_options(options)
 
 if(NOT SYSBUILD_MERKLEBOOT_TRUSTED_KEYS)
   foreach(pair
@@ -37,11 +38,7 @@ if(NOT SYSBUILD_MERKLEBOOT_TRUSTED_KEYS)
   endif()
   # For merkleboot_max_image_size().
   math(EXPR SYSBUILD_MERKLEBOOT_FOOTER "${CONFIG_MCUBOOT_UPDATE_FOOTER_SIZE} + 0")
-  foreach(way MOVE OFFSET SCRATCH)
-    if(BOOT_SWAP_USING_${way} IN_LIST options)
-      set(SYSBUILD_MERKLEBOOT_SWAP_USING_${way} y)
-    endif()
-  endforeach()
+  list(JOIN options " " SYSBUILD_MERKLEBOOT_MCUBOOT_OPTIONS)
 endif()
 
 foreach(option ${options})
