@@ -130,3 +130,31 @@ def test_the_jump_stays_mcuboots_if_it_has_steps_that_ours_lacks(tmp_path, file)
     (tmp_path / "boot/zephyr" / file).write_text(JUMP)
     assert cmake(tmp_path, script, *known) == ""
     assert cmake(tmp_path, script, *known, "VENDORS_STEP") == "CONFIG_VENDORS_STEP"
+
+
+@pytest.mark.parametrize(
+    ("mode", "external", "outside"),
+    [
+        ("BOOT_UPGRADE_ONLY", "slot0_partition", "slot0_partition"),
+        ("BOOT_UPGRADE_ONLY", "slot1_partition", ""),
+        ("BOOT_DIRECT_XIP", "slot1_partition", "slot1_partition"),
+        ("BOOT_FIRMWARE_LOADER", "slot1_partition", "slot1_partition"),
+        ("BOOT_RAM_LOAD", "slot0_partition", ""),
+    ],
+)
+def test_so_it_does_for_a_slot_that_runs_from_other_flash(tmp_path, mode, external, outside):
+    script = f"""
+        macro(dt_chosen result)
+          set(${{result}} /flash@0)
+        endmacro()
+        macro(dt_nodelabel result _ label)
+          set(${{result}} /flash@0/partitions/slot)
+          if(${{label}} STREQUAL {external})
+            set(${{result}} /flash@0a/partitions/slot)
+          endif()
+        endmacro()
+        include("{firmware.CORE}/mcuboot/confine.cmake")
+        merkleboot_outside_slots(outside)
+        message("${{outside}}")
+    """
+    assert cmake(tmp_path, script, mode) == outside

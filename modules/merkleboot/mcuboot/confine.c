@@ -10,6 +10,7 @@
 #include <cmsis_core.h>
 #include <zephyr/arch/arm/mpu/arm_mpu.h>
 #include <zephyr/init.h>
+#include <zephyr/kernel.h>
 #include <zephyr/linker/linker-defs.h>
 #include <zephyr/sys/util.h>
 

@@ -20,16 +20,13 @@ struct vector_table {
 MKB_OWN_FRAME static const volatile struct vector_table *find_vector_table(void)
 {
 	const struct boot_rsp *rsp = mkb_accepted_response();
-	uintptr_t start;
-
 #ifdef MCUBOOT_RAM_LOAD
-	start = rsp->br_hdr->ih_load_addr;
+	const uintptr_t start = rsp->br_hdr->ih_load_addr;
 #else
-	if (flash_device_base(rsp->br_flash_dev_id, &start) != 0) {
-		FIH_PANIC;
-	}
-	start += rsp->br_image_off;
+	/* confine.cmake has seen that the slot is in that flash. */
+	const uintptr_t start = CONFIG_FLASH_BASE_ADDRESS + rsp->br_image_off;
 #endif
+
 	return (const volatile struct vector_table *)(start + rsp->br_hdr->ih_hdr_size);
 }
 

@@ -11,6 +11,12 @@
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
 
+#if DT_HAS_CHOSEN(zephyr_code_partition)
+#define BOOT_PARTITION DT_CHOSEN(zephyr_code_partition)
+#else
+#define BOOT_PARTITION DT_NODELABEL(boot_partition)
+#endif
+
 static void lock(uint8_t id, const char *name)
 {
 	const struct flash_area *area;
@@ -23,7 +29,7 @@ static void lock(uint8_t id, const char *name)
 
 void mkb_lock(void)
 {
-	lock(MKB_PARTITION_ID(DT_CHOSEN(zephyr_code_partition), mcuboot), "boot");
+	lock(MKB_PARTITION_ID(BOOT_PARTITION, mcuboot), "boot");
 #ifdef MKB_LOCK_RECORD
 	lock(MKB_PARTITION_ID(DT_CHOSEN(merkleboot_revocation_partition), merkleboot_revocation),
 	     "revocation");

@@ -17,8 +17,8 @@ function(merkleboot_plan_lock result record)
     dt_reg_addr(address PATH ${record})
     dt_reg_size(size PATH ${record})
     math(EXPR odd_bytes "(${address} | ${size}) % ${page}")
-    string(FIND "${record}" "${flash}/" position)
-    if(odd_bytes OR NOT position EQUAL 0)
+    cmake_path(IS_PREFIX flash "${record}" is_internal)
+    if(odd_bytes OR NOT is_internal)
       set(locked BOOTLOADER)
       message(WARNING
         "merkleboot: NOTHING LOCKS the revocation partition, so the application can erase it. The "

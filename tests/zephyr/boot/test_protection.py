@@ -61,7 +61,7 @@ def test_application_can_read_but_not_change_the_bootloader_and_the_record(build
         guarded, exposed = simulate([Run(flash, 0.5), Run(flash | {0: unlocked}, 0.5)])
         original = flash[target.start].ljust(len(target), b"\xff")
         assert f"application: read {original[3::-1].hex()}" in guarded.console
-        assert "BUS FAULT" in guarded.console
+        assert ["no fault" in run.console for run in (guarded, exposed)] == [False, True]
         assert guarded.flash[target.start : target.stop] == original
         damaged = exposed.flash[target.start : target.stop]
         assert damaged.startswith(b"\xff" * SECTOR) if deed < 2 else damaged.endswith(bytes(4))

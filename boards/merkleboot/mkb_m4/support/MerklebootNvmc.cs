@@ -119,7 +119,8 @@ namespace Antmicro.Renode.Peripherals.MTD
             for(var region = 0; region < acl.Length; region += 4)
             {
                 long start = acl[region], end = start + acl[region + 1];
-                if((acl[region + 2] & AclNoWrite) != 0 && start % PageSize == 0 && Math.Max(offset, start) < Math.Min(offset + size, end))
+                var overlaps = Math.Max(offset, start) < Math.Min(offset + size, end);
+                if(overlaps && (acl[region + 2] & AclNoWrite) != 0 && start % PageSize == 0)
                 {
                     this.Log(LogLevel.Error, "The ACL forbids changing the flash at 0x{0:X}", offset);
                     nvic?.SetPendingIRQ(BusFault);

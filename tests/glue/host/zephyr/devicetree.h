@@ -11,6 +11,7 @@
 /* There is no area for MCUboot itself. */
 #define CHOSEN_zephyr_code_partition           FLASH_AREA_IMAGE_SCRATCH
 
+#define DT_HAS_CHOSEN(name)                   1
 #define DT_CHOSEN(name)                       CHOSEN_##name
 #define DT_FIXED_PARTITION_ID(node)           (node)
 #define DT_REG_ADDR(node)                     ((node) * AREA_SIZE)

@@ -26,4 +26,5 @@ void vandalise(int deed)
 	} else {
 		flash_area_write(area, area->fa_size - sizeof(zero), &zero, sizeof(zero));
 	}
+	printk("application: no fault\n");
 }
