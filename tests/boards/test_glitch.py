@@ -15,7 +15,9 @@ from lab.boards import M0PLUS, M4, M33
 from lab.glitch.boots import KEYS, Build, boots
 from lab.glitch.campaign import campaign
 from lab.glitch.engine import Device, Engine, Outcome
+from lab.glitch.mcuboot import Bootloader, UnfitBuildError
 from lab.sim.renode import Run, simulate
+from lab.sim.sysbuild import Sysbuild
 
 NOP, WIDE_NOP = bytes.fromhex("00bf"), bytes.fromhex("aff30080")
 BX_LR = bytes.fromhex("7047")
@@ -85,6 +87,25 @@ def test_the_confined_loader_cannot_execute_the_slot_or_ram(tmp_path, board):
 def test_a_run_that_rejoins_the_guide_would_have_ended_as_it_does(engine, tmp_path):
     device = Build(tmp_path, "O2").device(boots(KEYS["lms"])[1]["revoked key"])
     assert engine.attack(device, 30_000) == Engine(tmp_path, rejoin=False).attack(device, 30_000)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (None, "not the folder of a sysbuild"),
+        ("SOC_NRF52840 MERKLEBOOT_SHA256_CORTEX_M", "needs CONFIG_BOOT_SIGNATURE_TYPE_NONE"),
+        (
+            "SOC_NRF52840 MERKLEBOOT_SHA256_CORTEX_M BOOT_SIGNATURE_TYPE_NONE MULTITHREADING",
+            "cannot run an MCUboot with CONFIG_MULTITHREADING",
+        ),
+    ],
+)
+def test_a_build_that_the_campaign_cannot_run_is_refused(tmp_path, settings, cause):
+    if settings:
+        (folder := tmp_path / "mcuboot/zephyr").mkdir(parents=True)
+        (folder / ".config").write_text("".join(f"CONFIG_{name}=y\n" for name in settings.split()))
+    with pytest.raises(UnfitBuildError, match=cause):
+        Bootloader(Sysbuild(tmp_path))
 
 
 def assembled(folder, program):
