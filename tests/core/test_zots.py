@@ -7,7 +7,7 @@ verification", sections III and IV.
 
 import ctypes
 import random
-import subprocess
+import shutil
 from itertools import product
 from statistics import mean, stdev
 
@@ -15,7 +15,8 @@ import pytest
 
 import images
 from backends import OK, SIGNATURE, results
-from lab import ROOT, firmware
+from lab import ROOT, firmware, programs
+from lab.sources import c_files
 from lms_model import ZOTS_SETS, Tree
 from samples import Signed
 from znaf_model import Zots, naf
@@ -66,11 +67,10 @@ class Encoder:
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
     path = tmp_path_factory.mktemp("znaf") / "znaf.so"
-    sources = [ROOT / "tests/core/c/znaf.c", *firmware.VERIFIER_SOURCES]
-    subprocess.run(
-        ["gcc", "-O2", "-shared", "-fPIC", *firmware.INCLUDES, *sources, "-o", path], check=True
-    )
-    library = ctypes.CDLL(str(path))
+    sources = [ROOT / "tests/core/c/znaf.c", *c_files("verify")]
+    built = programs.build(["gcc", "-O2", "-fPIC", *firmware.INCLUDES], sources, ["-shared"])
+    # A path that has been loaded once is not read again.
+    library = ctypes.CDLL(str(shutil.copy(built, path)))
     library.choose_type.restype = ctypes.c_bool
     return library
 

@@ -139,5 +139,5 @@ def built(name):
 
 
 def results(work):
-    """Run cases on the portable back end, under the sanitizers."""
-    return built("portable").results(work)
+    """Run cases on the host's back end, under the sanitizers."""
+    return built("host").results(work)

@@ -18,7 +18,20 @@ class Target:
 
 
 TARGETS = [
-    Target(["modules/merkleboot/image/*.[ch]"], ["tests/core/test_boot_keys.py"]),
+    Target(["modules/merkleboot/image/*.[ch]"], ["tests/core/test_image_bounds.py"]),
+    Target(
+        ["modules/merkleboot/verify/*.[ch]"],
+        [
+            *(
+                f"tests/core/test_{name}.py"
+                for name in ("verify", "verify_faults", "slh_dsa_verify")
+            ),
+            "tests/core/test_zots.py::test_verifier_refuses_a_signer_that_ignores_a_restriction",
+            "tests/core/test_zots.py::test_encoder_equals_the_model",
+            "tests/core/test_zots.py::test_the_papers_toy_example_with_its_checksum_corrected",
+            "tests/core/test_image_bounds.py",
+        ],
+    ),
     Target(["modules/merkleboot/store/*.[ch]"], ["tests/signer/test_store.py"]),
     Target(
         ["modules/merkleboot/sign/traversal.[ch]"],

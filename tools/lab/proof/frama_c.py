@@ -16,7 +16,7 @@ from ..sources import CORE
 HARNESSES = Path(__file__).parent / "c"
 EVA = (
     *("-eva", "-eva-no-print", "-eva-no-show-progress", "-eva-msg-key=-initial-state"),
-    *("-eva-min-loop-unroll", "1"),
+    *("-eva-min-loop-unroll", "1", "-eva-ilevel", "24"),
     *("-eva-split-return", "auto", "-eva-split-limit", "300", "-warn-invalid-pointer"),
 )
 WP = (
@@ -36,8 +36,11 @@ WP = (
     "pedantic-assigns=inactive",
 )
 
-# An alarm is a property too. WP proves only bounds here, and no value that is seen through a cast.
-EXPECTED = re.compile("eva:alarm|Missing RTE guards|Cast with incompatible pointers")
+# An alarm is a property too, and a build may lack a function that `paths` names.
+# WP proves only bounds here, and no value that is seen through a cast.
+EXPECTED = re.compile(
+    "eva:alarm|ignoring non-existing function|Missing RTE guards|Cast with incompatible pointers"
+)
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,8 @@ class Proof:
     paths: dict[str, int] = field(default_factory=dict)
     options: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
-    # ACSL for loops of the module, by file and by the text that the loop starts with.
-    loops: dict[tuple[str, str], str] = field(default_factory=dict)
+    # ACSL for statements of the module, by file and by the text that the statement starts with.
+    annotations: dict[tuple[str, str], str] = field(default_factory=dict)
     int_bits: int = 32
     engine: tuple[str, ...] = EVA
 
@@ -79,10 +82,10 @@ def _unproved(report: Path) -> list[str]:
 
 
 def _annotate(core: Path, proof: Proof) -> None:
-    for (file, start), annotation in proof.loops.items():
+    for (file, start), annotation in proof.annotations.items():
         text = (core / file).read_text()
         if text.count(start) != 1:
-            raise ValueError(f"{file} no longer has just one loop that starts with {start!r}")
+            raise ValueError(f"{file} no longer has just one statement that starts with {start!r}")
         (core / file).write_text(
             text.replace(start, f"/*@ {' '.join(annotation.split())} */ {start}")
         )
@@ -110,7 +113,13 @@ def prove(proof: Proof, core: Path = CORE, options: Sequence[str] = ()) -> Outco
             f"-cpp-extra-args=-Icore -Icore/include -Ic {' '.join(defines)}",
             f"c/{proof.harness}.c",
             *(f"core/{path.relative_to(core)}" for path in sources),
-            *(*proof.engine, *proof.options, *options, f"-eva-slevel-function={','.join(levels)}"),
+            *(
+                *proof.engine,
+                *proof.options,
+                *options,
+                "-permissive",
+                f"-eva-slevel-function={','.join(levels)}",
+            ),
             *("-then", "-report-csv", "report.csv"),
         ]
         done = subprocess.run(command, cwd=folder, env=settings, capture_output=True, text=True)

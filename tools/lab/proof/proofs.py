@@ -32,7 +32,7 @@ HASHES = [
     Proof(
         "stream",
         options=("-wp-rte", "-wp-fct", "mkb_sha256_update,mkb_sha256_compress_blocks"),
-        loops={
+        annotations={
             ("hash/sha256.c", "while (size > 0)"): r"""
                 loop assigns data, size, sha->blocks, sha->pending_size;
                 loop invariant sha->pending_size < 64 && \valid_read(data + (0 .. size - 1));""",
@@ -55,8 +55,8 @@ ON_EITHER_HASH = [
     Proof(
         "slh_dsa",
         "verify/slh_dsa*.c verify/xmss.c verify/verdict.c hash/constants.c",
-        WORDS | {"mkb_slh_dsa_choose check_signature verify": 3},
-        BY_PROGRESS,
+        WORDS | {"mkb_slh_dsa_choose check_signature verify": 4},
+        BY_FAILURE,
     ),
 ]
 XMSS_HASH = "verify/xmss_hash_*.c hash/constants.c"
@@ -68,7 +68,9 @@ VERIFIERS = [
         | {"mkb_xmss_parse_key mkb_xmss_start_message mkb_xmss_ltree_add digest_message": 20}
         | {"check_signature": 2},
         BY_PROGRESS,
-        loops={("verify/xmss.c", "for (unsigned int chain = 0; chain < mkb_"): "loop unroll 67;"},
+        annotations={
+            ("verify/xmss.c", "for (unsigned int chain = 0; chain < mkb_"): "loop unroll 67;"
+        },
     ),
     Proof("xmss_hash", XMSS_HASH, WORDS | {"mask_children": 40}),
     Proof("xmss_hash", XMSS_HASH, WORDS | {"masked_hash": 40}, defines=LIBRARY),
@@ -77,20 +79,27 @@ VERIFIERS = [
     Proof(
         "hss",
         LMS,
-        WORDS | {f"{LMS_KEY} set_parameters verify_hss verify_signed_public_key read_field": 1000},
-        (*BY_FAILURE, *returns(LMS_KEY)),
+        {
+            f"{LMS_KEY} set_parameters parse_any_key parse_key load_key": 20,
+            "read_field verify_tree verify_signed_public_key": 20,
+            "verify_hss": 2000,
+        },
+        BY_RESULT,
     ),
     Proof("source", "verify/verify.c"),
 ]
 
 POLICY = "image/policy.c"
 TLV_LOOP = "while (result == MKB_OK && tlv.next != tlv.end) {\n\t\t"
-INLINED = "mask_of,copy_source,skip,mkb_image_hashed_size,mkb_lms_key_size,mkb_lms_load_key"
+INLINED = (
+    "mask_of,copy_source,skip,mkb_image_hashed_size,"
+    "mkb_lms_key_size,mkb_lms_load_key,mkb_ots_chains"
+)
 IMAGES = [
     Proof(
         "policy",
         f"{POLICY} verify/verdict.c",
-        PARSER | {"select_signature take_counter mkb_policy_verify": 20},
+        PARSER | {"select_signature take_counter mkb_policy_verify": 200},
         BY_RESULT,
     ),
     Proof(
@@ -103,7 +112,7 @@ IMAGES = [
             "mkb_ram_find_copy mkb_ram_verify mkb_is_ok mkb_image_verify mkb_image_digest": 10,
         },
         BY_RESULT,
-        loops={
+        annotations={
             ("image/image.c", "if (!mkb_source_read(slot, position"): "split size;",
             ("image/image.c", "position += (mkb"): "merge size;",
         },
@@ -115,7 +124,7 @@ IMAGES = [
             *("-kernel-warn-key", "inline=inactive"),
             *("-wp-skip-fct", "mkb_read_memory,mkb_verify,mkb_result_text,mkb_lms_chain"),
         ),
-        loops={
+        annotations={
             (POLICY, "for (size_t i = 0; i < table->count"): "loop assigns i, *found;",
             (POLICY, "for (uint32_t position"): "loop assigns position, summary->claims.revokes;",
             (POLICY, "for (size_t i = 0; i < signer"): "loop assigns i, mask;",
@@ -145,7 +154,7 @@ MOUNT = Proof(
         "find_note mkb_journal_read_note mkb_journal_write_note": 10,
     },
     BY_RESULT,
-    loops={
+    annotations={
         ("store/journal.c", "if (kind == MKB_HEADER_BLANK)"): "split kind;",
         ("store/checkpoint.c", "for (unsigned int i = 0; i < sectors->count"): "loop unroll 33;",
         ("store/checkpoint.c", "const unsigned int sector = run->sector"): "split position;",

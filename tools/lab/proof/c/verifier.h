@@ -21,6 +21,7 @@ static void verify(const struct mkb_scheme *scheme, const uint8_t *raw, size_t s
 	uint8_t message[72];
 
 	fill(message, sizeof(message));
+	signature.offset = any();
 	signature.size = any();
 	if (scheme->verify(&key, message, (size_t)any_between(0, sizeof(message)), &signature) ==
 	    MKB_OK) {
