@@ -47,7 +47,6 @@ static void open_rounds(uint8_t *state, unsigned int first)
 		mkb_copy(head->upper_leaf, layer.work->leaf, sizeof(head->upper_leaf));
 		next = (mkb_gmss_digit(&layer, &head->index) + 1) & mkb_gmss_last_leaf(&layer);
 		if (next == 0 && number == 0) {
-			layer.work->phase = MKB_GMSS_DONE;
 			continue;
 		}
 		layer.work->phase = MKB_GMSS_BUILD;
@@ -165,15 +164,11 @@ mkb_result mkb_gmss_grow(uint8_t *state, uint32_t hashes)
 uint32_t mkb_gmss_milestone(const uint8_t *state)
 {
 	const struct mkb_gmss_head *head = (const struct mkb_gmss_head *)state;
-	uint32_t part = 0;
+	/* Once only links are missing, no leaves are counted, and any height will do. */
+	const unsigned int shift = head->type.height[head->growing % head->type.layers] / 2U + 1;
 
 	/* Every 2 * sqrt(leaves) or so, which bounds both the work that is lost and the wear. */
-	if (head->growing < head->type.layers) {
-		const unsigned int shift = head->type.height[head->growing] / 2U + 1;
-
-		part = mkb_get_be32(head->grown_leaves) >> (shift < 5 ? 5 : shift);
-	}
-	return part * (MKB_GMSS_MAX_LAYERS + 1) + head->growing;
+	return mkb_get_be32(head->grown_leaves) >> (shift < 5 ? 5 : shift) << 8 | head->growing;
 }
 
 mkb_result mkb_gmss_advance(uint8_t *state)
@@ -259,7 +254,8 @@ static mkb_result jump(uint8_t *state, unsigned int number, uint32_t leaf)
 		TRY(finish_round(&layer, passed, MKB_GMSS_SIGN));
 	}
 	renew(state, number + 1);
-	return grow_trees(state, &unlimited) ? MKB_OK : MKB_ERR_FAULT;
+	(void)grow_trees(state, &unlimited);
+	return MKB_OK;
 }
 
 mkb_result mkb_gmss_skip(uint8_t *state, const struct mkb_count *target)

@@ -28,8 +28,7 @@ static void forget(struct mkb_signer *signer)
 
 static mkb_result leave(struct mkb_signer *signer, mkb_result result)
 {
-	if (result == MKB_ERR_STATE || result == MKB_ERR_FLASH || result == MKB_ERR_COUNTER ||
-	    result == MKB_ERR_FAULT) {
+	if (result == MKB_ERR_FLASH || result == MKB_ERR_COUNTER || result == MKB_ERR_FAULT) {
 		forget(signer);
 	}
 	if (signer->unlock) {
