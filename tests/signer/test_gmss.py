@@ -53,6 +53,8 @@ def test_function(rig, scenario):
     [
         ("locking", "gmss-m24-h2w2"),
         ("forgetting", "gmss-m24-h2w2-h6w2"),
+        ("slots", "gmss-m24-h2w2-h5w2"),
+        ("slots", "gmss-m24-h2w2-h6w2"),
         ("stopping", "gmss-m24-h2w2-h2w2-h2w2"),
     ],
 )

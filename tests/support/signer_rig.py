@@ -83,7 +83,8 @@ class Rig:
         """Return a program of `sources`, the emulated flash and the product."""
         sources = [*sources, SOURCES / "nor.c", NATIVE / "dispatch.c", *self.product]
         wraps = [f"-Wl,--wrap=mkb_{name}" for name in wraps]
-        return programs.build([*GCC, *self.flags], sources, [*wraps, *libraries])
+        # Lazy binding would save registers, and secrets in them, deep in the stack.
+        return programs.build([*GCC, *self.flags], sources, ["-Wl,-z,now", *wraps, *libraries])
 
     def attempt(self, scenario, key_type, flash, *numbers, stdin=b""):
         """`scenario` is "file/name"."""

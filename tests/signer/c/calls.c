@@ -217,12 +217,67 @@ static void provisioning(void)
 	sign_many(5);
 }
 
+/* Wherever a checkpoint falls, its slots end with the tree, or at a multiple of 16. */
+static void slots(void)
+{
+	const uint8_t bottom = type.height[type.layers - 1];
+	uint8_t *copy = malloc(sizes.state);
+	unsigned long bare;
+
+	generate();
+	sign_many(1);
+	signer.journal.sound = false;
+	CHECK(mkb_signer_prepare(&signer) == MKB_OK);
+	CHECK(signer.journal.slots == (bottom < 4 ? 1 << bottom : 16) - 1);
+
+	/* Only a whole bottom tree's leaves are noted, for two more blocks. */
+	memcpy(copy, signer.memory, sizes.state);
+	hashes = 0;
+	CHECK(mkb_gmss_advance(copy) == MKB_OK);
+	bare = hashes;
+	new_message();
+	CHECK(mkb_signer_sign(&signer, &message, &sink) == MKB_OK);
+	hashes = 0;
+	CHECK(mkb_signer_prepare(&signer) == MKB_OK && hashes == bare + (bottom <= 5 ? 2 : 0));
+	free(copy);
+}
+
+static int fail_to_give(void *context, uint8_t secret[MKB_SIGNER_SECRET_SIZE])
+{
+	return give_secret(context, secret) - 1;
+}
+
+static void starting(void)
+{
+	const struct mkb_gmss_type smaller = {24, 1, {2}, {2}},
+				   too_large = {32, 2, {20, 20}, {1, 1}};
+	struct mkb_gmss_layer top;
+
+	signer.secret = fail_to_give;
+	CHECK(mkb_signer_generate(&signer, &too_large, seed) == MKB_ERR_SPACE);
+	signer.secret = NULL;
+
+	/* A key that fails its check is not saved as progress. */
+	CHECK(mkb_signer_generate(&signer, &type, seed) == MKB_OK);
+	while (nor.operations == 0) {
+		CHECK(mkb_signer_generate_slice(&signer, 100) == MKB_ERR_UNFINISHED);
+	}
+	mkb_gmss_open_layer(&top, signer.memory, 0);
+	top.trees[24] ^= 1;
+	nor.operations = 0;
+	CHECK(mkb_signer_generate_slice(&signer, UINT32_MAX) == MKB_ERR_FAULT &&
+	      nor.operations == 0);
+
+	/* Nothing of an unfinished key of another type stays, in memory or in the journal. */
+	CHECK(mkb_signer_generate(&signer, &smaller, seed) == MKB_OK &&
+	      signer.journal.sequence == 0);
+	for (size_t i = mkb_gmss_state_size(&smaller); i < sizes.state; i++) {
+		CHECK(signer.memory[i] == 0);
+	}
+}
+
 const struct scenario scenarios[] = {
-	{"locking", locking},
-	{"forgetting", forgetting},
-	{"stopping", stopping},
-	{"long-message", long_message},
-	{"reporting", reporting},
-	{"provisioning", provisioning},
-	{NULL, NULL},
+	{"locking", locking},           {"forgetting", forgetting},     {"stopping", stopping},
+	{"long-message", long_message}, {"reporting", reporting},       {"slots", slots},
+	{"starting", starting},         {"provisioning", provisioning}, {NULL, NULL},
 };

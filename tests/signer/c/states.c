@@ -209,12 +209,37 @@ static void bad_links(void)
 	CHECK(mkb_gmss_advance(state) == MKB_ERR_FAULT);
 }
 
+static void seeding(void)
+{
+	const struct mkb_gmss_type deep = {
+		24, 8, {2, 2, 2, 2, 2, 2, 2, 3}, {8, 8, 8, 8, 8, 8, 8, 7}};
+	const struct mkb_gmss_type shallow = {24, 2, {2, 2}, {8, 8}};
+	struct mkb_gmss_type cut_short = deep;
+	struct mkb_gmss_layer top;
+
+	state = malloc(mkb_gmss_state_size(&deep));
+	mkb_gmss_seed(state, &deep, seed);
+	CHECK(memcmp(mkb_gmss_type_of(state), &deep, sizeof(deep)) == 0);
+	cut_short.layers = 2;
+	mkb_gmss_seed(state, &cut_short, seed);
+	CHECK(memcmp(mkb_gmss_type_of(state), &shallow, sizeof(shallow)) == 0);
+
+	/* A slice of nothing takes one step. */
+	mkb_gmss_open_layer(&top, state, 0);
+	CHECK(mkb_gmss_grow(state, 0) == MKB_ERR_UNFINISHED && top.work->step[1] == 1);
+
+	/* A lost copy of an unfinished key made the same first links, so no leaf is given up. */
+	CHECK(skip_to(2) == MKB_OK && mkb_gmss_is_ready(state) && low(mkb_gmss_index(state)) == 2);
+	free(state);
+}
+
 const struct scenario scenarios[] = {
 	{"trail", trail},
 	{"names", names},
 	{"standard-types", standard_types},
 	{"slice-sizes", slice_sizes},
 	{"checks", checks},
+	{"seeding", seeding},
 	{"bad-links", bad_links},
 	{NULL, NULL},
 };

@@ -199,7 +199,7 @@ static const struct mkb_header sample = {
 	.base = {{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}},
 	.sequence = 0x01020304,
 	.retired = 0x80000001,
-	.state_size = 2100,
+	.stored = 2100,
 	.first = 7,
 	.slots = 16,
 };
@@ -244,6 +244,7 @@ static void headers(void)
 		nor.bytes[at] = 0xFF;
 	}
 	header.omitted = 2040;
+	header.stored -= header.omitted;
 	CHECK(write_checkpoint(&header) == 0);
 	CHECK(mkb_header_read(&sectors, 1, &found) == MKB_HEADER_VALID);
 	CHECK(memcmp(&found, &header, offsetof(struct mkb_header, slots) + 1) == 0);
@@ -288,7 +289,7 @@ static void runs(void)
 			const uint32_t least = (size + tail + 991) / 992,
 				       length = least < 2 ? 2 : least;
 			const uint32_t before = (length - 1) * 992, stored = size - 8;
-			const struct mkb_header header = {.state_size = size, .omitted = 8};
+			const struct mkb_header header = {.stored = size - 8, .omitted = 8};
 
 			CHECK(mkb_run_length(&sectors, size) == length);
 			CHECK(mkb_run_find(&run, &sectors, &header));
@@ -369,7 +370,7 @@ static void checkpoints(void)
 static void sector_ends(void)
 {
 	for (uint32_t size = 990; size <= 994; size++) {
-		const struct mkb_header header = {.state_size = size};
+		const struct mkb_header header = {.stored = size};
 		uint8_t *back = calloc(1, size);
 		uint32_t laps;
 

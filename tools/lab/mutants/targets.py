@@ -17,6 +17,17 @@ class Target:
         return [path for pattern in self.patterns for path in sorted(ROOT.glob(pattern))]
 
 
+GMSS = ["gmss", "gmss_hash", "gmss_round", "gmss_sign", "gmss_state", "gmss_type"]
+AROUND_GMSS = ["gmss_stored", "poly1305", "seal", "signer", "signer_text", "wipe_stack"]
+SIGNER = [
+    f"tests/signer/test_{name}.py"
+    for name in ("gmss", "resets", "sealing", "device_signer", "traversal")
+]
+LONG_SIGNER_TESTS = [
+    *("reboot", "to_the_80", "eight_layers", "within_a_lap", "cut_at", "full_ring", "skip"),
+    *("test_traversal", "the_releases", "changes_no_signature", "scrambled", "than_twice"),
+]
+
 TARGETS = [
     Target(["modules/merkleboot/image/*.[ch]"], ["tests/core/test_image_bounds.py"]),
     Target(
@@ -34,20 +45,11 @@ TARGETS = [
     ),
     Target(["modules/merkleboot/store/*.[ch]"], ["tests/signer/test_store.py"]),
     Target(
-        ["modules/merkleboot/sign/traversal.[ch]"],
-        [
-            "tests/signer/test_traversal.py",
-            "tests/signer/test_gmss.py",
-            "-k",
-            "not 16 and not call",
-        ],
+        [f"modules/merkleboot/sign/{name}.[ch]" for name in (*GMSS, "lms_ots", "traversal")],
+        [*SIGNER, "-k", "test_gmss or altered_note or taller or disturbed or version_2 or 10-4"],
     ),
     Target(
-        ["modules/merkleboot/sign/[!t]*.[ch]"],
-        [
-            *(f"tests/signer/test_{name}.py" for name in ("gmss", "resets", "sealing")),
-            "tests/signer/test_device_signer.py",
-            *("-k", "not (reboot or 80 or eight_layers or within_a_lap or cut_at or full_ring)"),
-        ],
+        [f"modules/merkleboot/sign/{name}.[ch]" for name in AROUND_GMSS],
+        [*SIGNER, "-k", f"not ({' or '.join(LONG_SIGNER_TESTS)})"],
     ),
 ]
