@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: Apache-2.0
-"""Prints the C's coverage by folder, from the counts that test programs left under a folder."""
+"""Prints the C's coverage, from the counts that test programs left under a folder.
+
+Fails if image/, verify/ or store/ has a branch that no test takes, unless only a glitch can.
+"""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +13,12 @@ from pathlib import Path
 from .sources import CORE
 
 FOLDERS = ("hash", "verify", "image", "sign", "store")
+COMPLETE = ("verify", "image", "store")
+# Each repeats a test that has already passed, so only a glitch takes its other branch.
+GLITCH_ONLY = (
+    "source->read == again->read",
+    "size > sizeof(hash)",
+)
 
 
 def report(counts: Path) -> None:
@@ -21,6 +31,7 @@ def report(counts: Path) -> None:
             # Threads share the counters without a lock, and SHA-256's pass 2^32.
             "--gcov-ignore-parse-errors=negative_hits.warn_once_per_file",
             "--gcov-suspicious-hits-threshold=0",
+            f"--exclude-branches-by-pattern=.*({'|'.join(map(re.escape, GLITCH_ONLY))})",
             *("--json-summary", summary, "--html-details", page),
         ],
         check=True,
@@ -38,6 +49,13 @@ def report(counts: Path) -> None:
             row += f"{covered:>7} of {total:>4} {covered / total:6.1%}"
         print(row)
     print(f"Line by line: {page}")
+    if incomplete := [
+        file["filename"]
+        for file in files
+        if Path(file["filename"]).parts[0] in COMPLETE
+        and file["branch_covered"] < file["branch_total"]
+    ]:
+        sys.exit(f"No test takes some branch of {', '.join(incomplete)}")
 
 
 if __name__ == "__main__":

@@ -55,9 +55,9 @@ extern struct fault false_ok;
 
 bool strikes(struct fault *fault);
 
-/* Runs the statement with the fault at each call in turn. */
+/* Runs the statement with the fault at each call in turn, and last with none. */
 #define WITH_EACH(kind, statement)                                                                 \
-	for (unsigned int at_ = 1, calls_ = 1; at_ <= calls_; at_++) {                             \
+	for (unsigned int at_ = 1, calls_ = 0; at_ <= calls_ + 1; at_++) {                             \
 		kind = (struct fault){at_, 0};                                                     \
 		statement;                                                                         \
 		calls_ = kind.calls;                                                               \

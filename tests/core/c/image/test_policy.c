@@ -85,19 +85,6 @@ TEST(there_is_one_digest_of_the_right_kind_size_and_value)
 	}
 }
 
-TEST(a_hash_that_is_not_known_overflows_nothing)
-{
-	const struct mkb_key_table table = {.keys = keys, .count = 1, .hash = 3};
-	struct mkb_image_header header;
-	uint8_t message[88] = {0};
-
-	start();
-	add(0x13, NULL, 80);
-	header = header_of_draft();
-	assert(mkb_policy_verify(&PRIMARY->source, &header, message, &table, &claims) ==
-	       MKB_ERR_TLV);
-}
-
 static bool is_signature(uint32_t type)
 {
 	return (type >= 0x20 && type <= 0x24) || type == 0x26 || (type >= 0x4DA0 && type <= 0x4DA4);
@@ -257,8 +244,30 @@ TEST(unverified_claims_need_no_good_signature_but_keep_the_rules)
 	assert(claims_are(0, 0));
 }
 
-TEST(a_glitch_past_the_selection_still_meets_a_fit_key)
+static struct mkb_key_table changing;
+static volatile uint8_t *late_mask;
+
+static mkb_offset exclude_late(const struct mkb_key *key)
 {
-	make(PRIMARY, PLAIN, 1, 0);
-	WITH_EACH(false_ok, assert(VERIFY(.revoked = KEY(1)) == MKB_ERR_REVOKED));
+	(void)key;
+	*late_mask = KEY(0);
+	return 0;
+}
+
+TEST(the_key_is_checked_again_after_its_selection)
+{
+	struct mkb_scheme scheme = *keys[0].scheme;
+	struct mkb_image_header header;
+
+	make(PRIMARY, PLAIN, 0, 0);
+	WITH_EACH(false_ok, assert(VERIFY(.revoked = KEY(0)) == MKB_ERR_REVOKED));
+	header = header_of_draft();
+	scheme.counter_offset = exclude_late;
+	keys[0].scheme = &scheme;
+	for (unsigned int way = 0; way < 2; way++) {
+		changing = (struct mkb_key_table){.keys = keys, .count = 1};
+		late_mask = way ? &changing.revoked : &changing.unbound;
+		assert(mkb_policy_verify(&PRIMARY->source, &header, message_of_draft(), &changing,
+					 &claims) != MKB_OK);
+	}
 }

@@ -160,7 +160,8 @@ TEST(stock_mcuboot_takes_our_signature_in_an_appendix_alone)
 	assert(VERIFY(.is_stock = true, .max_size = draft.size) == MKB_OK);
 	assert(VERIFY(.is_stock = true, .max_size = draft.size - 1) == MKB_ERR_SIZE);
 	EACH_FAILURE_GIVES(MKB_ERR_READ, failed_read, VERIFY(.is_stock = true));
-	add(0x30, NULL, 0);
+	add(0x4DB1, NULL, 0);
+	boot.form = MKB_FORM_INSTALLED;
 	assert(VERIFY(.is_stock = true) == MKB_ERR_TLV);
 	make_for_stock(8)[0]--;
 	assert(VERIFY(.is_stock = true) == MKB_ERR_UNSIGNED);
