@@ -67,17 +67,16 @@ def compiles(path: Path) -> bool:
     return True
 
 
-def compiled(path: Path) -> list[bytes]:
+def compiled(path: Path) -> Iterator[bytes]:
     """A mutant for which this stays the same is the same program."""
     if path.suffix == ".py":
         # Parsed and printed first, so that positions do not count.
         code = compile(ast.unparse(ast.parse(path.read_text())), "", "exec", optimize=2)
-        return [marshal.dumps(code, 2)]
+        yield marshal.dumps(code, 2)
+        return
     units = [path] if path.suffix == ".c" else sorted(path.parents[1].glob("*/*.c"))
     units = [unit for unit in units if unit.parent.name in (path.parent.name, "image", "sign")]
     command = ["gcc", "-O1", "-S", "-w", "-o", "-", *INCLUDES]
-    return [
-        subprocess.run([*command, *flags, unit], capture_output=True).stdout
-        for unit in units
-        for flags in BACK_ENDS
-    ]
+    for unit in units:
+        for flags in BACK_ENDS:
+            yield subprocess.run([*command, *flags, unit], capture_output=True).stdout

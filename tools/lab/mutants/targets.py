@@ -38,7 +38,7 @@ TARGETS = [
                 for name in ("verify", "verify_faults", "slh_dsa_verify")
             ),
             "tests/core/test_zots.py::test_verifier_refuses_a_signer_that_ignores_a_restriction",
-            "tests/core/test_zots.py::test_encoder_equals_the_model",
+            "tests/core/test_zots.py::test_encoder_equals_the_model[z4_l45]",
             "tests/core/test_zots.py::test_the_papers_toy_example_with_its_checksum_corrected",
             "tests/core/test_image_bounds.py",
         ],

@@ -81,7 +81,8 @@ def forget_python() -> None:
 
 
 class Trial:
-    def __init__(self, tests: list[str], budget: float) -> None:
+    def __init__(self, tests: list[str], budget: float, is_python: bool) -> None:
+        self.is_python = is_python
         self.budget = budget
         self.kills: Counter[str] = Counter()
         self.recent: list[str] = []
@@ -94,7 +95,7 @@ class Trial:
         programs.extra_flags += ["-O0", "-w", "-fuse-ld=gold"]
         # The collector would make each fork copy every page.
         gc.freeze()
-        if self.failure(list(self.seconds), is_python=True) is not None:
+        if self.failure(list(self.seconds)) is not None:
             sys.exit("the tests fail in a fork, without a mutant")
 
     def order(self) -> list[str]:
@@ -109,7 +110,7 @@ class Trial:
                 spent += self.seconds[test]
         return chosen
 
-    def failure(self, tests: list[str], is_python: bool) -> str | None:
+    def failure(self, tests: list[str]) -> str | None:
         """Return the test that fails first, which is "" if they cannot even be imported."""
         progress = ROOT / "progress"
         progress.write_text("")
@@ -119,7 +120,7 @@ class Trial:
                 for stream in (1, 2):
                     os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
                 signal.alarm(PATIENCE)
-                if is_python:
+                if self.is_python:
                     forget_python()
                 files = dict.fromkeys(test.partition("::")[0] for test in tests)
                 runner = Runner(tests, self.seconds, progress)
@@ -131,7 +132,6 @@ class Trial:
         return progress.read_text() if os.waitpid(child, 0)[1] else None
 
     def verdict(self, mutant: Mutant) -> str:
-        is_python = mutant.path.suffix == ".py"
         before = _unchanged(mutant.path)
         # Collecting is much of the cost, and most mutants fall to the last killer's file.
         order = self.order()
@@ -141,11 +141,11 @@ class Trial:
         with mutant.planted():
             if not compiles(mutant.path):
                 return INVALID
-            test = self.failure(quick, is_python) if quick else None
-            if test is None and compiled(mutant.path) == before:
+            test = self.failure(quick) if quick else None
+            if test is None and all(map(bytes.__eq__, compiled(mutant.path), before)):
                 return SAME
             if test is None and rest:
-                test = self.failure(rest, is_python)
+                test = self.failure(rest)
         if test is None or test == INVALID:
             return test or SURVIVED
         if test:
@@ -154,12 +154,14 @@ class Trial:
         return KILLED
 
 
-_unchanged = cache(compiled)
+@cache
+def _unchanged(path: Path) -> list[bytes]:
+    return list(compiled(path))
 
 
 def main(job: dict[str, Any]) -> None:
     sys.dont_write_bytecode = False
-    trial = Trial(job["tests"], job["budget"])
+    trial = Trial(job["tests"], job["budget"], job["files"][0].endswith(".py"))
     # A cached module is taken for current if its source has the same size and second.
     sys.dont_write_bytecode = True
     wanted = set(job["mutants"])
