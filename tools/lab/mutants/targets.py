@@ -43,6 +43,14 @@ TARGETS = [
             "tests/core/test_image_bounds.py",
         ],
     ),
+    Target(
+        ["tools/merkleboot/keystore/*.py"],
+        [
+            "tests/keystore",
+            "tests/tool/test_key_names.py::test_file_left_in_wal_mode_returns_to_a_rollback_journal",
+            "tests/tool/test_key_names.py::test_key_with_a_hard_link_is_read_but_not_written",
+        ],
+    ),
     Target(["modules/merkleboot/store/*.[ch]"], ["tests/signer/test_store.py"]),
     Target(
         [f"modules/merkleboot/sign/{name}.[ch]" for name in (*GMSS, "lms_ots", "traversal")],
