@@ -139,11 +139,10 @@ def save(db: sqlite3.Connection, row: KeyRow, draft: Path, is_usable: bool = Tru
 def recognize(change: journal.Change) -> bool:
     """Tell by its contents whether a journal belongs to a key file that has no mark."""
     if KEY_PAGE in change.old:
-        # The type, the public key and the range's end. A GMSS key, whose secret runs over the
-        # page, has one range.
+        # The type, the public key and the range's end. That reads as empty if the secret runs over
+        # the page, but only a GMSS key's does, and such a key has one range.
         old, new = (journal.first_row(pages[KEY_PAGE]) for pages in (change.old, change.new))
-        is_gmss = bool(old) and old[0].startswith(b"gmss")
-        return old[:2] == new[:2] and (is_gmss or old[6:7] == new[6:7])
+        return old[:2] == new[:2] and old[6:7] == new[6:7]
     # It was logging a signature, or storing a large tree. A log row starts with its two indices and
     # its time, and may have been on its way to a page that was never written.
     rows = re.findall(rb"\d{54}-\d\d-\d\dT[\d:+]{14}", b"".join(change.old.values()))
