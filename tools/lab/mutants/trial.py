@@ -35,7 +35,7 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
-@dataclass
+@dataclass(eq=False)
 class Stopwatch:
     seconds: dict[str, float] = field(default_factory=dict)
 
@@ -46,7 +46,7 @@ class Stopwatch:
         self.seconds[item.nodeid] = cpu_seconds() - start
 
 
-@dataclass
+@dataclass(eq=False)
 class Runner:
     """In the fork. Notes each test before it starts, and ends the process at the first failure."""
 
