@@ -21,7 +21,10 @@ LIBRARY = ("MKB_SHA256_PSA",)
 COMPRESS = Proof(
     "compress", "hash/constants.c hash/compress_generic.c hash/compress_portable.c", WORDS
 )
+BYTES = Proof("bytes", paths={"mkb_copy": 130})
 HASHES = [
+    BYTES,
+    replace(BYTES, defines=("MKB_UNALIGNED_WORDS",)),
     COMPRESS,
     replace(COMPRESS, defines=("MKB_SMALL",)),
     Proof(

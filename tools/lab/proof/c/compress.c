@@ -5,16 +5,6 @@
 #include "any.h"
 #include "hash/compress.h"
 
-static void copy(size_t size)
-{
-	uint8_t from[MKB_SHA256_BLOCK_SIZE], to[MKB_SHA256_BLOCK_SIZE];
-	const size_t start = sizeof(from) - size;
-
-	fill(from + start, size);
-	mkb_copy(to + start, from + start, size);
-	consume(to + start, size);
-}
-
 int main(void)
 {
 	uint32_t fresh[8], in[8], block[16];
@@ -31,10 +21,6 @@ int main(void)
 	mkb_sha256_end_96(out, in, block, either() ? &head : NULL);
 	mkb_sha256_end_60(out, in);
 	mkb_sha256_end_128(out, in);
-	//@ loop unroll 65;
-	for (size_t size = 0; size <= MKB_SHA256_BLOCK_SIZE; size++) {
-		copy(size);
-	}
 	//@ assert the_end_is_reached: \true;
 	return 0;
 }

@@ -7,7 +7,7 @@
 
 #define LONGEST (4 * MKB_SHA256_BLOCK_SIZE)
 
-/* compress.c proves these three. */
+/* bytes.c and compress.c prove these three. */
 #define mkb_copy memcpy
 
 void mkb_sha256_compress(uint32_t out[8], const uint32_t in[8], const uint32_t block[16])
