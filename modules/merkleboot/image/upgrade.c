@@ -72,7 +72,7 @@ static struct preview preview(const struct mkb_bootloader *boot, const struct mk
 	uint8_t raw[MKB_IMAGE_HEADER_SIZE];
 	struct mkb_image_header header;
 
-	if (slot.source.size < sizeof(raw) || !mkb_source_read(&slot.source, 0, raw, sizeof(raw)) ||
+	if (!mkb_source_read(&slot.source, 0, raw, sizeof(raw)) ||
 	    mkb_image_parse_header(&header, raw, slot.source.size) != MKB_OK ||
 	    (runs_in_place(slots) && mkb_image_check_placement(&header, slot.address) != MKB_OK)) {
 		return found;

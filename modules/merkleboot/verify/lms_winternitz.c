@@ -41,8 +41,7 @@ static bool parse_gmss(struct mkb_ots *ots, uint32_t type)
 static int winternitz_position(const struct mkb_ots *ots, struct mkb_digits *digits,
 			       unsigned int chain)
 {
-	const unsigned int bit = chain * ots->w, byte = bit / 8, next = byte + 1;
-	unsigned int digit;
+	unsigned int bit, next, digit;
 
 	if (chain == 0) {
 		digits->sum = 0;
@@ -54,7 +53,9 @@ static int winternitz_position(const struct mkb_ots *ots, struct mkb_digits *dig
 		return (int)mkb_ots_checksum_digit(ots, steps, chain);
 	}
 	/* No digit reaches into a third byte. Past the digest's end, bits are 0. */
-	digit = (unsigned int)digits->digest[byte] << 8;
+	bit = chain * ots->w;
+	next = bit / 8 + 1;
+	digit = (unsigned int)digits->digest[bit / 8] << 8;
 	if (next < ots->n) {
 		digit |= digits->digest[next];
 	}

@@ -10,11 +10,13 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from universalmutator.mutator import mutants_regexp
 
 from ..firmware import INCLUDES
+from ..sources import c_files
 
 HERE = Path(__file__).parent
 # Between them they compile every line.
@@ -67,6 +69,18 @@ def compiles(path: Path) -> bool:
     return True
 
 
+@cache
+def _includers(header: Path) -> list[Path]:
+    def includes(unit: Path) -> bool:
+        rule = subprocess.check_output(["gcc", "-MM", *INCLUDES, str(unit)], text=True)
+        return f"/{header.name}" in rule
+
+    units = sorted(
+        c_files("verify", "image", "signer"), key=lambda unit: unit.parent != header.parent
+    )
+    return list(filter(includes, units))
+
+
 def compiled(path: Path) -> Iterator[bytes]:
     """A mutant for which this stays the same is the same program."""
     if path.suffix == ".py":
@@ -74,8 +88,7 @@ def compiled(path: Path) -> Iterator[bytes]:
         code = compile(ast.unparse(ast.parse(path.read_text())), "", "exec", optimize=2)
         yield marshal.dumps(code, 2)
         return
-    units = [path] if path.suffix == ".c" else sorted(path.parents[1].glob("*/*.c"))
-    units = [unit for unit in units if unit.parent.name in (path.parent.name, "image", "sign")]
+    units = [path] if path.suffix == ".c" else _includers(path)
     command = ["gcc", "-O1", "-S", "-w", "-o", "-", *INCLUDES]
     for unit in units:
         for flags in BACK_ENDS:

@@ -50,7 +50,7 @@ HASHES = [
 LMS = "verify/lms_*.c verify/verdict.c hash/constants.c"
 LMS_KEY = "parse parse_gmss mkb_lms_parse_key mkb_lms_load_key"
 LMS_PATHS = WORDS | {f"{LMS_KEY} mkb_lms_verify set_parameters convert next_digit": 40}
-LMS_OPTIONS = (*BY_PROGRESS, *returns(LMS_KEY), "-eva-domains", "equality")
+LMS_OPTIONS = (*BY_PROGRESS, *returns(LMS_KEY))
 # Their code differs on a library's SHA-256.
 ON_EITHER_HASH = [
     Proof("lms", LMS, LMS_PATHS, LMS_OPTIONS),

@@ -57,7 +57,7 @@ static int read_area(const void *context, mkb_offset offset, void *buffer, size_
 
 static void program(const void *context, uint32_t offset, const void *data, size_t size)
 {
-	assert(context == &record_area && offset - AREA_OFFSET + size <= MKB_REVOCATION_SIZE);
+	assert(context == &record_area && offset - AREA_OFFSET + size <= 7 * 64);
 	for (size_t i = 0; i < size; i++) {
 		assert(record_area.bytes[offset - AREA_OFFSET + i] == record.erased_value);
 	}
@@ -120,7 +120,7 @@ void reset(void)
 	for (unsigned int i = 0; i < IMAGES * MKB_SLOTS; i++) {
 		blank(&areas[i / MKB_SLOTS][i % MKB_SLOTS], AREA_SIZE);
 	}
-	blank(&record_area, MKB_REVOCATION_SIZE);
+	blank(&record_area, AREA_SIZE);
 	record = (struct mkb_revocation_store){record_area.source, program, 0xFF};
 	memset(key_images, 0xFF, sizeof(key_images));
 	memset(states, 0, sizeof(states));

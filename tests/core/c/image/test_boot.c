@@ -75,6 +75,9 @@ TEST(a_key_is_revoked_by_the_record_or_for_one_slot)
 	assert(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
 	boot.record = NULL;
 	assert(verify(0, MKB_PRIMARY) == MKB_OK && verify(0, MKB_SECONDARY) == MKB_ERR_REVOKED);
+	make(PRIMARY, PLAIN, 1, 0);
+	states[0].revoked[MKB_PRIMARY] = KEY(1);
+	assert(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
 }
 
 /* A bit for each cell, and how many reads of those fail before and after how many good ones. */
@@ -134,7 +137,7 @@ TEST(a_key_is_revoked_by_any_bit_in_each_of_its_cells)
 
 TEST(recording_programs_every_bit_of_the_blank_cells_of_those_keys)
 {
-	for (unsigned int mask = 0; mask < 0x200; mask += 0x15) {
+	for (unsigned int mask = 0; mask < 0x200; mask += 0x11) {
 		const uint8_t erased = record.erased_value = mask < 0x100 ? 0xFF : 0;
 
 		memset(record_area.bytes, erased, AREA_SIZE);
@@ -239,6 +242,9 @@ TEST(blame_goes_to_the_size_then_the_counter_then_the_classical_signature)
 		failed_read = (struct fault){at, 0};
 		assert(blame(AREA_SIZE, 7) == (at == 1 ? MKB_ERR_SIZE : MKB_ERR_ROLLBACK));
 	}
+	make_with_counter(3);
+	draft.bytes[draft.tlvs - 5] = 4;
+	assert(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
 	make_with_counter(5);
 	assert(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
 	make(PRIMARY, PLAIN, 1, KEY(0));

@@ -91,6 +91,7 @@ TEST(a_tlv_ends_within_its_area)
 	assert(next(7, 10) == MKB_ERR_FORMAT);
 	assert(next(0, 4) == MKB_OK);
 	assert(next(0, 3) == MKB_ERR_FORMAT);
+	assert(next(0, 7) == MKB_OK && mkb_tlv_next(&cursor, &PRIMARY->source) == MKB_ERR_FORMAT);
 }
 
 TEST(only_an_image_without_flags_or_for_this_address_runs_in_place)

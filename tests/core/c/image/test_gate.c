@@ -101,6 +101,26 @@ TEST(opening_erases_the_header_and_the_trailer_and_with_scratch_everything)
 	}
 }
 
+TEST(a_sector_is_erased_for_one_byte_of_the_header_or_the_trailer)
+{
+	set_up(SECTOR - 31);
+	gate.slot.max_size = MAX_SIZE + 30;
+	assert(mkb_gate_open(&gate) == MKB_OK && flash[SECTOR] == 0xFF && flash[MAX_SIZE] == 0xFF);
+}
+
+TEST(what_an_earlier_upload_left_does_not_complete_a_short_one)
+{
+	static uint8_t large[2][2 * SECTOR];
+
+	make(PRIMARY, (struct shape){.body_size = 100}, 1, 0);
+	set_up(0);
+	memcpy(flash, draft.bytes, draft.size);
+	gate.first_block = large[0], gate.block = large[1], gate.block_size = sizeof(large[0]);
+	assert(mkb_gate_open(&gate) == MKB_OK);
+	assert(mkb_gate_write(&gate, draft.bytes, draft.size - 1) == MKB_OK);
+	assert(mkb_gate_close(&gate) == MKB_ERR_SIGNATURE);
+}
+
 TEST(a_refused_upload_leaves_no_header_even_after_a_glitch)
 {
 	make(PRIMARY, PLAIN, 1, 0)[0] ^= 1;

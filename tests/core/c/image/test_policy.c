@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 */
 
+#include "image/tlv_role.h"
 #include "rig.h"
 
 static struct mkb_key_claims claims;
@@ -109,6 +110,12 @@ TEST(only_listed_types_are_unprotected_and_a_key_has_a_signature_after_it)
 	}
 }
 
+/* The policy asks about these itself, but tiny/ leaves them to role_of(). */
+TEST(sha256_is_the_digest_and_the_longer_hashes_are_mcuboots)
+{
+	assert(role_of(0x10) == DIGEST && role_of(0x11) == OTHER && role_of(0x12) == OTHER);
+}
+
 TEST(a_signature_has_its_keys_type_and_fits)
 {
 	start();
@@ -172,8 +179,13 @@ TEST(a_key_revokes_those_before_it_that_sign_no_other_image)
 		make(PRIMARY, PLAIN, 3, KEY(victim));
 		assert(VERIFY() == (victim < 3 ? MKB_OK : MKB_ERR_REVOCATION));
 	}
+	make(PRIMARY, PLAIN, 0, KEY(0));
+	assert(VERIFY() == MKB_ERR_REVOCATION);
 	make(PRIMARY, PLAIN, 7, 0x7F);
+	failed_read.calls = 0;
 	assert(VERIFY() == MKB_OK && claims.revokes == 0x7F);
+	/* Two prefixes, seven hashes, and the unprotected TLVs. */
+	assert(failed_read.calls == 2 + 7 + 7);
 	make(PRIMARY, PLAIN, 3, KEY(1) | KEY(STRANGER));
 	key_images[3] = 6;
 	for (key_images[1] = 0; key_images[1] < 8; key_images[1]++) {

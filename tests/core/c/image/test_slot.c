@@ -53,6 +53,15 @@ TEST(an_image_starts_where_mcuboot_looks_and_fits)
 	assert(VERIFY() == MKB_ERR_FORMAT);
 }
 
+TEST(nothing_follows_a_failed_read_of_the_header_in_the_least_or_the_largest_slot)
+{
+	for (unsigned int at = 1; at <= 2; at++) {
+		SECONDARY->source.size = at == 1 ? 32 : UINT32_MAX - SECONDARY->source.offset;
+		failed_read = (struct fault){at, 0};
+		assert(VERIFY() == MKB_ERR_READ && failed_read.calls == at);
+	}
+}
+
 TEST(only_an_image_for_a_fixed_address_that_runs_in_place_must_name_its_slot)
 {
 	make(SECONDARY, (struct shape){.flags = 0x100, .load_address = 0x8000}, 1, 0);

@@ -141,7 +141,11 @@ TEST(a_waiting_upgrade_of_any_image_meets_the_revocations_of_all)
 			set_up(mode, 2);
 			put(0, 1, 3, KEY(0), CONFIRMED);
 			put(2, 1, 4, KEY(1), CONFIRMED);
+			put(slot, 2, 5, KEY(2), NONE);
+			assert(BEFORE_UPGRADE == 0);
 			put(slot, 2, 5, KEY(2), PERMANENT);
+			/* These are past the bootloader's images. */
+			states[2].confirmed[0].revokes = states[2].claims.revokes = KEY(6);
 			assert(BEFORE_UPGRADE == (KEY(0) | KEY(1)) && validations == 2);
 		}
 	}
@@ -205,19 +209,21 @@ TEST(an_image_with_nothing_confirmed_may_need_any_key)
 	put(0, 1, 3, KEY(0), CONFIRMED);
 	put(2, 1, 4, 0, ON_TRIAL);
 	assert(BEFORE_RECOVERY == 0 && states[1].revoked[1] == 0);
+	areas[1][0].bytes[0] ^= 1;
+	assert(BEFORE_RECOVERY == 0);
 }
 
 TEST(in_place_the_newer_slot_is_the_upgrade)
 {
-	static const uint32_t versions[] = {0, 1, 0xFFFF, 0x10000, 0xFFFFFF, 0x1000000, 0x2000000};
+	static const uint32_t versions[] = {0, 0xFF, 0x100, 0xFFFF, 0x10000, 0xFFFFFF, 0x1000000};
 
 	for (unsigned int i = 0; i < 7 * 7; i++) {
 		for (unsigned int old = 0; old < 2; old++) {
 			const unsigned int first = i / 7 < i % 7;
 
-			set_up(MKB_DIRECT_XIP, 1);
-			put(0, versions[i / 7], old ? 3 : 0, old ? KEY(0) : 0, NONE);
-			put(1, versions[i % 7], old ? 0 : 3, old ? 0 : KEY(0), NONE);
+			set_up(i % 2 ? MKB_DIRECT_XIP : MKB_DIRECT_XIP_REVERT, 1);
+			put(0, versions[i / 7], old ? 3 : 0, old ? KEY(0) : 0, CONFIRMED);
+			put(1, versions[i % 7], old ? 0 : 3, old ? 0 : KEY(0), CONFIRMED);
 			/* The revoked key's image is tried first, or else nothing waits. */
 			assert(BEFORE_UPGRADE == (first == old) &&
 			       validations == 2 * (first == old));
@@ -262,6 +268,15 @@ TEST(in_place_a_confirmed_upgrade_keeps_its_key_unless_a_later_one_revokes_it)
 	put(1, 2, 1, 0, NONE);
 	put(2, 1, 4, KEY(3), NONE);
 	assert(BEFORE_RECOVERY == 0);
+}
+
+TEST(in_place_the_first_key_yields_to_the_second)
+{
+	set_up(MKB_DIRECT_XIP, 2);
+	put(0, 1, 1, 0, NONE);
+	put(1, 2, 0, 0, NONE);
+	put(2, 1, 4, KEY(0), NONE);
+	assert(BEFORE_UPGRADE == KEY(0));
 }
 
 TEST(in_place_an_image_for_another_address_does_not_count)
