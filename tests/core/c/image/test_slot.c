@@ -99,6 +99,10 @@ TEST(an_encrypted_image_must_state_its_digest)
 	add_digest();
 	WITH_EACH(failed_read,
 		  assert(VERIFY() == (at_ > failed_read.calls ? MKB_ERR_ENCRYPTED : MKB_ERR_READ)));
+	SECONDARY->source.size = draft.size - 1;
+	draft.bytes[draft.tlvs + 2]--;
+	assert(VERIFY() == MKB_ERR_FORMAT);
+	SECONDARY->source.size = AREA_SIZE;
 	begin(SECONDARY, (struct shape){.flags = 4});
 	seal();
 	add(0x10, NULL, 200);
