@@ -5,8 +5,7 @@
  * a failed hash, and an invalid one an mkb_is_ok() that a glitch has made true.
  */
 
-#include <assert.h>
-
+#include "../../support/check.h"
 #include "hash/sha256.h"
 
 static unsigned long hashes, failing_hash, tests, false_test;
@@ -40,13 +39,13 @@ mkb_result __wrap_mkb_verify(const struct mkb_key *key, const uint8_t *message, 
 		/* Those in the middle are all alike. */
 		if (failing_hash <= 6 || failing_hash + 8 > all_hashes || failing_hash % 331 == 0) {
 			hashes = 0;
-			assert(__real_mkb_verify(key, message, size, signature) == MKB_ERR_HASH);
+			CHECK(__real_mkb_verify(key, message, size, signature) == MKB_ERR_HASH);
 		}
 	}
 	failing_hash = 0;
 	for (false_test = 1; result != MKB_OK && false_test <= all_tests; false_test++) {
 		tests = 0;
-		assert(__real_mkb_verify(key, message, size, signature) != MKB_OK);
+		CHECK(__real_mkb_verify(key, message, size, signature) != MKB_OK);
 	}
 	return result;
 }

@@ -13,9 +13,7 @@
 
 #include <merkleboot/store.h>
 
-#define CHECK(condition)                                                                           \
-	((condition) ? (void)0                                                                     \
-		     : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), _Exit(1)))
+#include "../../support/check.h"
 
 #define NOR_MAX_SECTORS 256
 

@@ -121,7 +121,7 @@ struct mkb_image_header header_of_draft(void)
 {
 	struct mkb_image_header header;
 
-	assert(mkb_image_parse_header(&header, draft.bytes, AREA_SIZE) == MKB_OK);
+	CHECK(mkb_image_parse_header(&header, draft.bytes, AREA_SIZE) == MKB_OK);
 	return header;
 }
 

@@ -40,7 +40,7 @@ void digest_of(uint8_t *digest, const uint8_t *bytes, size_t size)
 
 	mkb_sha256_init(&sha);
 	mkb_sha256_update(&sha, bytes, size);
-	assert(__real_mkb_sha256_final(&sha, digest));
+	CHECK(__real_mkb_sha256_final(&sha, digest));
 	for (size_t i = MKB_SHA256_SIZE; i < MKB_DIGEST_SIZE(boot.hash); i++) {
 		digest[i] = (uint8_t)~digest[i - MKB_SHA256_SIZE];
 	}
@@ -50,16 +50,16 @@ static int read_area(const void *context, mkb_offset offset, void *buffer, size_
 {
 	const struct area *area = context;
 
-	assert(offset >= AREA_OFFSET && offset - AREA_OFFSET + size <= area->source.size);
+	CHECK(offset >= AREA_OFFSET && offset - AREA_OFFSET + size <= area->source.size);
 	memcpy(buffer, area->bytes + (offset - AREA_OFFSET), size);
 	return strikes(&failed_read);
 }
 
 static void program(const void *context, uint32_t offset, const void *data, size_t size)
 {
-	assert(context == &record_area && offset - AREA_OFFSET + size <= 7 * 64);
+	CHECK(context == &record_area && offset - AREA_OFFSET + size <= 7 * 64);
 	for (size_t i = 0; i < size; i++) {
-		assert(record_area.bytes[offset - AREA_OFFSET + i] == record.erased_value);
+		CHECK(record_area.bytes[offset - AREA_OFFSET + i] == record.erased_value);
 	}
 	memcpy(record_area.bytes + (offset - AREA_OFFSET), data, size);
 }
@@ -141,7 +141,7 @@ static size_t test_count;
 
 void enrol(const char *file, void (*test)(void))
 {
-	assert(test_count < sizeof(tests) / sizeof(tests[0]));
+	CHECK(test_count < sizeof(tests) / sizeof(tests[0]));
 	tests[test_count].file = strrchr(file, '/') + 1;
 	tests[test_count++].run = test;
 }

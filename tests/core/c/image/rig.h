@@ -8,9 +8,9 @@
 #ifndef TESTS_IMAGE_RIG_H_
 #define TESTS_IMAGE_RIG_H_
 
-#include <assert.h>
 #include <string.h>
 
+#include "../../../support/check.h"
 #include "image/slot.h"
 
 #define TEST(name)                                                                                 \
@@ -57,7 +57,7 @@ bool strikes(struct fault *fault);
 
 /* Runs the statement with the fault at each call in turn, and last with none. */
 #define WITH_EACH(kind, statement)                                                                 \
-	for (unsigned int at_ = 1, calls_ = 0; at_ <= calls_ + 1; at_++) {                             \
+	for (unsigned int at_ = 1, calls_ = 0; at_ <= calls_ + 1; at_++) {                         \
 		kind = (struct fault){at_, 0};                                                     \
 		statement;                                                                         \
 		calls_ = kind.calls;                                                               \
@@ -68,10 +68,10 @@ bool strikes(struct fault *fault);
 #define EACH_FAILURE_GIVES(error, kind, call)                                                      \
 	do {                                                                                       \
 		kind = (struct fault){0, 0};                                                       \
-		assert((call) == MKB_OK && kind.calls > 0);                                        \
+		CHECK((call) == MKB_OK && kind.calls > 0);                                         \
 		for (unsigned int at_ = kind.calls; at_ > 0; at_--) {                              \
 			kind = (struct fault){at_, 0};                                             \
-			assert((call) == (error));                                                 \
+			CHECK((call) == (error));                                                  \
 		}                                                                                  \
 		kind.at = 0;                                                                       \
 	} while (0)

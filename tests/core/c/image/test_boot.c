@@ -23,28 +23,28 @@ TEST(flags_must_ask_for_what_the_bootloader_does)
 		for (unsigned int way = 0; way < 8; way++) {
 			boot.decrypts = way % 2;
 			boot.form = (uint8_t)(way / 2);
-			assert(verify(0, 0) == (bit == 4 || (is_encrypted && !boot.decrypts) ||
-								is_compressed != (way >= 4)
-							? MKB_ERR_PLACEMENT
-							: MKB_OK));
+			CHECK(verify(0, 0) == (bit == 4 || (is_encrypted && !boot.decrypts) ||
+							       is_compressed != (way >= 4)
+						       ? MKB_ERR_PLACEMENT
+						       : MKB_OK));
 		}
 	}
 	boot.form = MKB_FORM_PLAIN;
 	make(PRIMARY, (struct shape){.flags = 0xC}, 1, 0);
-	assert(verify(0, 0) == MKB_ERR_PLACEMENT);
+	CHECK(verify(0, 0) == MKB_ERR_PLACEMENT);
 }
 
 TEST(a_header_that_leaves_the_slot_is_refused_even_after_a_glitch)
 {
 	make(PRIMARY, PLAIN, 1, 0);
 	PRIMARY->source.size = 39;
-	assert(verify(0, 0) == MKB_ERR_FORMAT);
+	CHECK(verify(0, 0) == MKB_ERR_FORMAT);
 	PRIMARY->source.size = AREA_SIZE;
 	begin(PRIMARY, (struct shape){.flags = 0x10});
-	WITH_EACH(false_ok, assert(verify(0, 0) == MKB_ERR_PLACEMENT));
+	WITH_EACH(false_ok, CHECK(verify(0, 0) == MKB_ERR_PLACEMENT));
 	make(PRIMARY, PLAIN, 1, 0);
 	draft.bytes[0] ^= 1;
-	assert(verify(0, 0) == MKB_ERR_FORMAT);
+	CHECK(verify(0, 0) == MKB_ERR_FORMAT);
 }
 
 TEST(a_key_signs_only_its_own_images)
@@ -53,10 +53,10 @@ TEST(a_key_signs_only_its_own_images)
 	for (unsigned int key = 0; key < MKB_MAX_KEYS; key++) {
 		make(PRIMARY, PLAIN, key, 0);
 		memset(key_images, 0, sizeof(key_images));
-		assert(verify(1, 0) == MKB_ERR_UNBOUND);
+		CHECK(verify(1, 0) == MKB_ERR_UNBOUND);
 		key_images[key] = 6;
-		assert(verify(0, 0) == MKB_ERR_UNBOUND && verify(1, 0) == MKB_OK);
-		assert(verify(2, 0) == MKB_ERR_UNBOUND);
+		CHECK(verify(0, 0) == MKB_ERR_UNBOUND && verify(1, 0) == MKB_OK);
+		CHECK(verify(2, 0) == MKB_ERR_UNBOUND);
 	}
 }
 
@@ -67,17 +67,17 @@ TEST(a_key_is_revoked_by_the_record_or_for_one_slot)
 	make(PRIMARY, PLAIN, 0, 0);
 	header = header_of_draft();
 	states[0].revoked[MKB_SECONDARY] = KEY(0);
-	assert(verify(0, MKB_PRIMARY) == MKB_OK && verify(0, MKB_SECONDARY) == MKB_ERR_REVOKED);
-	assert(mkb_boot_unverified_claims(&boot, (struct mkb_slot_id){0, MKB_SECONDARY},
-					  &PRIMARY->source, &header)
-		       .signer == 0);
+	CHECK(verify(0, MKB_PRIMARY) == MKB_OK && verify(0, MKB_SECONDARY) == MKB_ERR_REVOKED);
+	CHECK(mkb_boot_unverified_claims(&boot, (struct mkb_slot_id){0, MKB_SECONDARY},
+					 &PRIMARY->source, &header)
+		      .signer == 0);
 	mkb_revocation_record(&record, KEY(0));
-	assert(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
+	CHECK(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
 	boot.record = NULL;
-	assert(verify(0, MKB_PRIMARY) == MKB_OK && verify(0, MKB_SECONDARY) == MKB_ERR_REVOKED);
+	CHECK(verify(0, MKB_PRIMARY) == MKB_OK && verify(0, MKB_SECONDARY) == MKB_ERR_REVOKED);
 	make(PRIMARY, PLAIN, 1, 0);
 	states[0].revoked[MKB_PRIMARY] = KEY(1);
-	assert(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
+	CHECK(verify(0, MKB_PRIMARY) == MKB_ERR_REVOKED);
 }
 
 /* A bit for each cell, and how many reads of those fail before and after how many good ones. */
@@ -87,7 +87,7 @@ static int read_record(const void *context, mkb_offset offset, void *buffer, siz
 {
 	const struct mkb_source *real = &record_area.source;
 
-	assert(real->read(context, offset, buffer, size) == 0);
+	CHECK(real->read(context, offset, buffer, size) == 0);
 	if ((bad_cells >> (offset - real->offset) / 32 & 1) == 0 || bad_reads == 0) {
 		return 0;
 	}
@@ -111,12 +111,12 @@ TEST(a_cell_that_cannot_be_read_in_four_tries_is_not_blank)
 {
 	record_area.bytes[32] = 0;
 	spoil(1, 0, 3);
-	assert(record_is(0, 0));
+	CHECK(record_is(0, 0));
 	spoil(1, 0, 4);
-	assert(record_is(KEY(0), KEY(0)));
+	CHECK(record_is(KEY(0), KEY(0)));
 	record_area.bytes[4 * 32] = 0;
 	spoil(1 | 1 << 5 | 1 << 6, 0, 99);
-	assert(record_is(KEY(0) | KEY(2), KEY(0) | KEY(2)));
+	CHECK(record_is(KEY(0) | KEY(2), KEY(0) | KEY(2)));
 }
 
 TEST(a_key_is_revoked_by_any_bit_in_each_of_its_cells)
@@ -126,12 +126,12 @@ TEST(a_key_is_revoked_by_any_bit_in_each_of_its_cells)
 
 		memset(record_area.bytes, 0xFF, AREA_SIZE);
 		first[0] = 0xFE;
-		assert(record_is(0, 0));
+		CHECK(record_is(0, 0));
 		first[32] = 0x7F;
-		assert(record_is(KEY(at / 32), 0));
-		assert(mkb_revocation_read(&record, at / 32 + 1).revoked == 0);
+		CHECK(record_is(KEY(at / 32), 0));
+		CHECK(mkb_revocation_read(&record, at / 32 + 1).revoked == 0);
 		first[0] = 0xFF;
-		assert(record_is(0, 0));
+		CHECK(record_is(0, 0));
 	}
 }
 
@@ -144,8 +144,8 @@ TEST(recording_programs_every_bit_of_the_blank_cells_of_those_keys)
 		mkb_revocation_record(&record, (uint8_t)mask);
 		mkb_revocation_record(&record, (uint8_t)mask);
 		for (unsigned int at = 0; at < 7 * 64; at++) {
-			assert(record_area.bytes[at] ==
-			       (mask >> at / 64 & 1 ? 0xFF - erased : erased));
+			CHECK(record_area.bytes[at] ==
+			      (mask >> at / 64 & 1 ? 0xFF - erased : erased));
 		}
 	}
 }
@@ -155,14 +155,14 @@ TEST(a_record_that_cannot_be_read_is_named_as_the_cause)
 	make(PRIMARY, PLAIN, 0, 0);
 	/* It is read twice, and either time counts. */
 	spoil(3, 0, 8);
-	assert(verify(0, 0) == MKB_ERR_RECORD);
+	CHECK(verify(0, 0) == MKB_ERR_RECORD);
 	spoil(3, 1, 8);
-	assert(verify(0, 0) == MKB_ERR_RECORD);
+	CHECK(verify(0, 0) == MKB_ERR_RECORD);
 	spoil(3, 0, 99);
 	states[0].revoked[0] = KEY(0);
-	assert(verify(0, 0) == MKB_ERR_REVOKED);
+	CHECK(verify(0, 0) == MKB_ERR_REVOKED);
 	make(PRIMARY, PLAIN, 1, 0);
-	assert(verify(0, 0) == MKB_OK);
+	CHECK(verify(0, 0) == MKB_OK);
 }
 
 TEST(each_result_has_a_text_of_its_own)
@@ -174,8 +174,8 @@ TEST(each_result_has_a_text_of_its_own)
 
 	for (size_t i = 0; i < sizeof(results) / sizeof(results[0]); i++) {
 		for (size_t j = 0; j < i; j++) {
-			assert(strcmp(mkb_slot_result_text(results[i]),
-				      mkb_slot_result_text(results[j])) != 0);
+			CHECK(strcmp(mkb_slot_result_text(results[i]),
+				     mkb_slot_result_text(results[j])) != 0);
 		}
 	}
 }
@@ -205,17 +205,17 @@ TEST(a_copy_in_ram_lies_within_it_and_has_the_slots_header)
 	const uint32_t ram = SECONDARY->source.offset;
 
 	boot.record = NULL;
-	assert(verify_in_ram(0, 0x20) == MKB_OK && verify_in_ram(0, 0) == MKB_ERR_RAM_COPY);
+	CHECK(verify_in_ram(0, 0x20) == MKB_OK && verify_in_ram(0, 0) == MKB_ERR_RAM_COPY);
 	EACH_FAILURE_GIVES(MKB_ERR_READ, failed_read, verify_in_ram(100, 0x20));
-	assert(find_copy(ram + 101) == MKB_ERR_RAM_COPY && find_copy(ram - 1) == MKB_ERR_RAM_COPY);
+	CHECK(find_copy(ram + 101) == MKB_ERR_RAM_COPY && find_copy(ram - 1) == MKB_ERR_RAM_COPY);
 	SECONDARY->source.size = 100 + draft.size - 1;
-	assert(verify_in_ram(100, 0x20) == MKB_ERR_FORMAT);
+	CHECK(verify_in_ram(100, 0x20) == MKB_ERR_FORMAT);
 	SECONDARY->source.size = 140;
-	assert(find_copy(ram + 100) == MKB_OK);
+	CHECK(find_copy(ram + 100) == MKB_OK);
 	SECONDARY->source.size = 139;
-	assert(find_copy(ram + 100) == MKB_ERR_RAM_COPY);
+	CHECK(find_copy(ram + 100) == MKB_ERR_RAM_COPY);
 	SECONDARY->source.size = 39;
-	assert(find_copy(ram) == MKB_ERR_FORMAT);
+	CHECK(find_copy(ram) == MKB_ERR_FORMAT);
 }
 
 static mkb_result blame(uint32_t max_size, uint32_t counter)
@@ -234,21 +234,21 @@ static void make_with_counter(size_t size)
 TEST(blame_goes_to_the_size_then_the_counter_then_the_classical_signature)
 {
 	make_with_counter(4);
-	assert(blame(draft.size, 7) == MKB_ERR_CLASSICAL &&
-	       blame(draft.size - 1, 8) == MKB_ERR_SIZE);
-	assert(blame(draft.size, 8) == MKB_ERR_ROLLBACK);
-	assert(mkb_blame(&PRIMARY->source, draft.bytes, draft.size, NULL) == MKB_ERR_CLASSICAL);
+	CHECK(blame(draft.size, 7) == MKB_ERR_CLASSICAL &&
+	      blame(draft.size - 1, 8) == MKB_ERR_SIZE);
+	CHECK(blame(draft.size, 8) == MKB_ERR_ROLLBACK);
+	CHECK(mkb_blame(&PRIMARY->source, draft.bytes, draft.size, NULL) == MKB_ERR_CLASSICAL);
 	for (unsigned int at = 1; at <= 5; at++) {
 		failed_read = (struct fault){at, 0};
-		assert(blame(AREA_SIZE, 7) == (at == 1 ? MKB_ERR_SIZE : MKB_ERR_ROLLBACK));
+		CHECK(blame(AREA_SIZE, 7) == (at == 1 ? MKB_ERR_SIZE : MKB_ERR_ROLLBACK));
 	}
 	make_with_counter(3);
 	draft.bytes[draft.tlvs - 5] = 4;
-	assert(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
+	CHECK(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
 	make_with_counter(5);
-	assert(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
+	CHECK(blame(AREA_SIZE, 7) == MKB_ERR_ROLLBACK);
 	make(PRIMARY, PLAIN, 1, KEY(0));
-	assert(blame(AREA_SIZE, 0) == MKB_ERR_ROLLBACK);
+	CHECK(blame(AREA_SIZE, 0) == MKB_ERR_ROLLBACK);
 	draft.bytes[0] ^= 1;
-	assert(blame(AREA_SIZE, 0) == MKB_ERR_SIZE);
+	CHECK(blame(AREA_SIZE, 0) == MKB_ERR_SIZE);
 }

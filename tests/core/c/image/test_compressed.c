@@ -56,10 +56,10 @@ static bool needs(const char *tlvs, uint32_t size)
 
 TEST(the_installed_image_must_fit_to_the_byte)
 {
-	assert(needs("sdc0", INSTALLED_SIZE) && needs("pcds4", INSTALLED_SIZE));
-	assert(needs("xsdc2", INSTALLED_SIZE + 4 + 14));
-	assert(needs("xsdyc2", INSTALLED_SIZE + 4 + 2 * 14));
-	assert(verify(BODY_SIZE - 1) == MKB_ERR_INSTALL);
+	CHECK(needs("sdc0", INSTALLED_SIZE) && needs("pcds4", INSTALLED_SIZE));
+	CHECK(needs("xsdc2", INSTALLED_SIZE + 4 + 14));
+	CHECK(needs("xsdyc2", INSTALLED_SIZE + 4 + 2 * 14));
+	CHECK(verify(BODY_SIZE - 1) == MKB_ERR_INSTALL);
 }
 
 TEST(decompression_needs_each_of_its_tlvs_once)
@@ -71,7 +71,7 @@ TEST(decompression_needs_each_of_its_tlvs_once)
 
 	for (size_t i = 0; i < sizeof(wrong) / sizeof(wrong[0]); i++) {
 		make_compressed(wrong[i]);
-		assert(verify(UINT32_MAX) == MKB_ERR_INSTALL);
+		CHECK(verify(UINT32_MAX) == MKB_ERR_INSTALL);
 	}
 }
 
@@ -80,8 +80,8 @@ TEST(both_signatures_count_even_after_a_glitch)
 	for (size_t i = 0; i < 2; i++) {
 		make_compressed("sdc0");
 		signatures[i][0] ^= 1;
-		assert(verify(UINT32_MAX) == MKB_ERR_SIGNATURE);
-		WITH_EACH(false_ok, assert(verify(UINT32_MAX) != MKB_OK));
+		CHECK(verify(UINT32_MAX) == MKB_ERR_SIGNATURE);
+		WITH_EACH(false_ok, CHECK(verify(UINT32_MAX) != MKB_OK));
 	}
 }
 
@@ -89,7 +89,7 @@ TEST(each_failed_read_is_a_refusal)
 {
 	boot.record = NULL;
 	make_compressed("sdcx0");
-	WITH_EACH(failed_read, assert(verify(UINT32_MAX) != MKB_OK || at_ > failed_read.calls));
+	WITH_EACH(failed_read, CHECK(verify(UINT32_MAX) != MKB_OK || at_ > failed_read.calls));
 }
 
 TEST(only_a_secondary_slot_is_decompressed)
@@ -98,11 +98,11 @@ TEST(only_a_secondary_slot_is_decompressed)
 		.id = {0, MKB_SECONDARY}, .source = SECONDARY->source, .max_size = INSTALLED_SIZE};
 
 	make_compressed("sdc0");
-	assert(mkb_slot_verify(&boot, &candidate) == MKB_ERR_PLACEMENT);
+	CHECK(mkb_slot_verify(&boot, &candidate) == MKB_ERR_PLACEMENT);
 	boot.form = MKB_FORM_INSTALLED;
-	assert(mkb_slot_verify(&boot, &candidate) == MKB_OK);
+	CHECK(mkb_slot_verify(&boot, &candidate) == MKB_OK);
 	candidate.id.slot = MKB_PRIMARY;
-	assert(mkb_slot_verify(&boot, &candidate) == MKB_ERR_PLACEMENT);
+	CHECK(mkb_slot_verify(&boot, &candidate) == MKB_ERR_PLACEMENT);
 	make(SECONDARY, (struct shape){.flags = 0x1E3}, 1, 0);
-	assert(!mkb_is_compressed_upgrade((struct mkb_slot_id){0, MKB_SECONDARY}, draft.bytes));
+	CHECK(!mkb_is_compressed_upgrade((struct mkb_slot_id){0, MKB_SECONDARY}, draft.bytes));
 }

@@ -17,9 +17,9 @@ static unsigned int erases;
 
 static bool write_slot(const void *context, uint32_t position, const void *data, size_t size)
 {
-	assert(context == SECONDARY && size > 0 && position % WRITE == 0 && size % WRITE == 0);
+	CHECK(context == SECONDARY && size > 0 && position % WRITE == 0 && size % WRITE == 0);
 	for (size_t i = 0; i < size; i++) {
-		assert(flash[position + i] == 0xFF);
+		CHECK(flash[position + i] == 0xFF);
 	}
 	memcpy(flash + position, data, size);
 	return !strikes(&failed_step);
@@ -27,7 +27,7 @@ static bool write_slot(const void *context, uint32_t position, const void *data,
 
 static uint32_t erase_slot(const void *context, uint32_t position)
 {
-	assert(context == SECONDARY && position < AREA_SIZE);
+	CHECK(context == SECONDARY && position < AREA_SIZE);
 	memset(flash + position / SECTOR * SECTOR, 0xFF, SECTOR);
 	erases++;
 	return strikes(&failed_step) ? 0 : (position / SECTOR + 1) * SECTOR;
@@ -62,11 +62,11 @@ static mkb_result upload(uint32_t start, uint32_t size, uint32_t piece)
 	for (uint32_t at = 0; result == MKB_OK && at < size; at += piece) {
 		result = mkb_gate_write(&gate, draft.bytes + at,
 					size - at < piece ? size - at : piece);
-		assert(flash[start] == 0xFF);
+		CHECK(flash[start] == 0xFF);
 	}
 	result = result == MKB_OK ? mkb_gate_close(&gate) : result;
-	assert(mkb_gate_write(&gate, draft.bytes, 1) == MKB_ERR_NO_UPLOAD);
-	assert(mkb_gate_close(&gate) == MKB_ERR_NO_UPLOAD);
+	CHECK(mkb_gate_write(&gate, draft.bytes, 1) == MKB_ERR_NO_UPLOAD);
+	CHECK(mkb_gate_close(&gate) == MKB_ERR_NO_UPLOAD);
 	return result;
 }
 
@@ -78,9 +78,9 @@ TEST(an_upload_in_pieces_of_any_size_arrives_whole_and_erases_no_more_than_it_ne
 		const uint32_t start = body_size % 2 * SECTOR;
 
 		make(PRIMARY, (struct shape){.body_size = body_size}, 1, 0);
-		assert(upload(start, draft.size, pieces[body_size % 5]) == MKB_OK);
-		assert(memcmp(flash + start, draft.bytes, (draft.size + 7) / 8 * 8) == 0);
-		assert(erases == (start + draft.size + SECTOR - 1) / SECTOR + 3 - start / SECTOR);
+		CHECK(upload(start, draft.size, pieces[body_size % 5]) == MKB_OK);
+		CHECK(memcmp(flash + start, draft.bytes, (draft.size + 7) / 8 * 8) == 0);
+		CHECK(erases == (start + draft.size + SECTOR - 1) / SECTOR + 3 - start / SECTOR);
 	}
 }
 
@@ -93,10 +93,10 @@ TEST(opening_erases_the_header_and_the_trailer_and_with_scratch_everything)
 
 		set_up(start);
 		gate.slot.scratch_magic = way < 2 ? NULL : magic;
-		assert(mkb_gate_open(&gate) == MKB_OK);
+		CHECK(mkb_gate_open(&gate) == MKB_OK);
 		for (uint32_t at = 0; at < AREA_SIZE; at += SECTOR) {
-			assert(flash[at] ==
-			       (way >= 2 || at <= start || at >= start + MAX_SIZE ? 0xFF : OLD));
+			CHECK(flash[at] ==
+			      (way >= 2 || at <= start || at >= start + MAX_SIZE ? 0xFF : OLD));
 		}
 	}
 }
@@ -105,7 +105,7 @@ TEST(a_sector_is_erased_for_one_byte_of_the_header_or_the_trailer)
 {
 	set_up(SECTOR - 31);
 	gate.slot.max_size = MAX_SIZE + 30;
-	assert(mkb_gate_open(&gate) == MKB_OK && flash[SECTOR] == 0xFF && flash[MAX_SIZE] == 0xFF);
+	CHECK(mkb_gate_open(&gate) == MKB_OK && flash[SECTOR] == 0xFF && flash[MAX_SIZE] == 0xFF);
 }
 
 TEST(what_an_earlier_upload_left_does_not_complete_a_short_one)
@@ -116,26 +116,26 @@ TEST(what_an_earlier_upload_left_does_not_complete_a_short_one)
 	set_up(0);
 	memcpy(flash, draft.bytes, draft.size);
 	gate.first_block = large[0], gate.block = large[1], gate.block_size = sizeof(large[0]);
-	assert(mkb_gate_open(&gate) == MKB_OK);
-	assert(mkb_gate_write(&gate, draft.bytes, draft.size - 1) == MKB_OK);
-	assert(mkb_gate_close(&gate) == MKB_ERR_SIGNATURE);
+	CHECK(mkb_gate_open(&gate) == MKB_OK);
+	CHECK(mkb_gate_write(&gate, draft.bytes, draft.size - 1) == MKB_OK);
+	CHECK(mkb_gate_close(&gate) == MKB_ERR_SIGNATURE);
 }
 
 TEST(a_refused_upload_leaves_no_header_even_after_a_glitch)
 {
 	make(PRIMARY, PLAIN, 1, 0)[0] ^= 1;
-	assert(upload(0, draft.size, 100) == MKB_ERR_SIGNATURE && flash[0] == 0xFF);
-	WITH_EACH(false_ok, assert(upload(0, draft.size, 100) != MKB_OK && flash[0] == 0xFF));
+	CHECK(upload(0, draft.size, 100) == MKB_ERR_SIGNATURE && flash[0] == 0xFF);
+	WITH_EACH(false_ok, CHECK(upload(0, draft.size, 100) != MKB_OK && flash[0] == 0xFF));
 	make(PRIMARY, PLAIN, 1, 0);
 	for (uint32_t size = 0; size < draft.size; size++) {
-		assert(upload(0, size, 100) != MKB_OK && flash[0] == 0xFF);
+		CHECK(upload(0, size, 100) != MKB_OK && flash[0] == 0xFF);
 	}
 }
 
 TEST(an_upload_stops_short_of_the_trailer)
 {
 	make(PRIMARY, PLAIN, 1, 0);
-	assert(upload(0, MAX_SIZE, 100) == MKB_OK && upload(0, MAX_SIZE + 1, 100) == MKB_ERR_SIZE);
+	CHECK(upload(0, MAX_SIZE, 100) == MKB_OK && upload(0, MAX_SIZE + 1, 100) == MKB_ERR_SIZE);
 }
 
 TEST(an_image_within_one_block_is_withheld_whole)
@@ -149,12 +149,11 @@ TEST(an_image_within_one_block_is_withheld_whole)
 			memset(large, 0, sizeof(large));
 			gate.first_block = large[0], gate.block = large[1];
 			gate.block_size = sizeof(large[0]);
-			assert(mkb_gate_open(&gate) == MKB_OK);
-			assert(mkb_gate_write(&gate, draft.bytes, size) == MKB_OK);
+			CHECK(mkb_gate_open(&gate) == MKB_OK);
+			CHECK(mkb_gate_write(&gate, draft.bytes, size) == MKB_OK);
 			failed_step = (struct fault){at / 4, 0};
-			assert(mkb_gate_close(&gate) == (at ? MKB_ERR_FLASH : MKB_OK));
-			assert(at || memcmp(flash, draft.bytes, size + 1) == 0 ||
-			       size % WRITE == 0);
+			CHECK(mkb_gate_close(&gate) == (at ? MKB_ERR_FLASH : MKB_OK));
+			CHECK(at || memcmp(flash, draft.bytes, size + 1) == 0 || size % WRITE == 0);
 			failed_step.at = 0;
 		}
 	}

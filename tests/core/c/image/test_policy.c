@@ -27,23 +27,23 @@ TEST(each_key_of_the_table_and_no_other_may_sign)
 {
 	for (unsigned int key = 0; key < MKB_MAX_KEYS; key++) {
 		make(PRIMARY, PLAIN, key, 0);
-		assert(VERIFY(.count = key + 1) == MKB_OK);
-		assert(claims.signer == KEY(key) && claims.revokes == 0);
-		assert(key == 0 || VERIFY(.count = key) == MKB_ERR_UNSIGNED);
-		assert(VERIFY(.revoked = ~KEY(key) & 0xFF, .unbound = ~KEY(key) & 0xFF) == MKB_OK);
-		assert(VERIFY(.revoked = KEY(key), .unbound = KEY(key)) == MKB_ERR_REVOKED);
-		assert(VERIFY(.revoked = ~KEY(key) & 0xFF, .unbound = KEY(key)) == MKB_ERR_UNBOUND);
+		CHECK(VERIFY(.count = key + 1) == MKB_OK);
+		CHECK(claims.signer == KEY(key) && claims.revokes == 0);
+		CHECK(key == 0 || VERIFY(.count = key) == MKB_ERR_UNSIGNED);
+		CHECK(VERIFY(.revoked = ~KEY(key) & 0xFF, .unbound = ~KEY(key) & 0xFF) == MKB_OK);
+		CHECK(VERIFY(.revoked = KEY(key), .unbound = KEY(key)) == MKB_ERR_REVOKED);
+		CHECK(VERIFY(.revoked = ~KEY(key) & 0xFF, .unbound = KEY(key)) == MKB_ERR_UNBOUND);
 	}
-	assert(VERIFY(.count = MKB_MAX_KEYS + 1) == MKB_ERR_KEY);
+	CHECK(VERIFY(.count = MKB_MAX_KEYS + 1) == MKB_ERR_KEY);
 	make(PRIMARY, PLAIN, STRANGER, 0);
-	assert(VERIFY() == MKB_ERR_UNSIGNED);
+	CHECK(VERIFY() == MKB_ERR_UNSIGNED);
 }
 
 TEST(a_key_that_is_in_the_table_twice_has_its_first_place)
 {
 	keys[5] = keys[3];
 	make(PRIMARY, PLAIN, 3, 0);
-	assert(VERIFY() == MKB_OK && claims.signer == KEY(3));
+	CHECK(VERIFY() == MKB_OK && claims.signer == KEY(3));
 }
 
 TEST(the_last_key_that_may_sign_is_checked_in_any_order)
@@ -51,11 +51,11 @@ TEST(the_last_key_that_may_sign_is_checked_in_any_order)
 	for (unsigned int first = 0; first < 2; first++) {
 		make(PRIMARY, PLAIN, first, 0);
 		sign(1 - first);
-		assert(VERIFY() == MKB_OK && claims.signer == KEY(1));
-		assert(VERIFY(.revoked = KEY(1)) == MKB_OK && claims.signer == KEY(0));
-		assert(VERIFY(.unbound = KEY(1)) == MKB_OK && claims.signer == KEY(0));
+		CHECK(VERIFY() == MKB_OK && claims.signer == KEY(1));
+		CHECK(VERIFY(.revoked = KEY(1)) == MKB_OK && claims.signer == KEY(0));
+		CHECK(VERIFY(.unbound = KEY(1)) == MKB_OK && claims.signer == KEY(0));
 		sign(first);
-		assert(VERIFY() == MKB_ERR_TLV);
+		CHECK(VERIFY() == MKB_ERR_TLV);
 	}
 }
 
@@ -68,20 +68,20 @@ TEST(there_is_one_digest_of_the_right_kind_size_and_value)
 		sign(1);
 		add(0x10 + (boot.hash + 1) % 3, NULL, 1);
 		add(0x10 + (boot.hash + 2) % 3, NULL, 1);
-		assert(VERIFY() == MKB_ERR_DIGEST);
+		CHECK(VERIFY() == MKB_ERR_DIGEST);
 		add_digest();
-		assert(VERIFY() == MKB_OK);
+		CHECK(VERIFY() == MKB_OK);
 		draft.bytes[draft.size - 1] ^= 1;
-		assert(VERIFY() == MKB_ERR_DIGEST);
-		assert(VERIFY(.form = MKB_FORM_TO_INSTALL) == MKB_OK);
+		CHECK(VERIFY() == MKB_ERR_DIGEST);
+		CHECK(VERIFY(.form = MKB_FORM_TO_INSTALL) == MKB_OK);
 		make(PRIMARY, PLAIN, 1, 0);
 		add_digest();
-		assert(VERIFY() == MKB_ERR_TLV);
+		CHECK(VERIFY() == MKB_ERR_TLV);
 		for (size_t wrong = size - 1; wrong <= size + 1; wrong += 2) {
 			start();
 			memcpy(add(0x10 + boot.hash, NULL, wrong), draft.digest, size);
 			sign(1);
-			assert(VERIFY() == MKB_ERR_TLV);
+			CHECK(VERIFY() == MKB_ERR_TLV);
 		}
 	}
 }
@@ -98,14 +98,14 @@ TEST(only_listed_types_are_unprotected_and_a_key_has_a_signature_after_it)
 
 		make(PRIMARY, PLAIN, 1, 0);
 		add((uint16_t)type, NULL, 0);
-		assert(VERIFY() == (is_free ? MKB_OK : MKB_ERR_TLV));
-		assert(VERIFY(.form = MKB_FORM_INSTALLED) ==
-		       (is_free || type == 0x4DB1 ? MKB_OK : MKB_ERR_TLV));
+		CHECK(VERIFY() == (is_free ? MKB_OK : MKB_ERR_TLV));
+		CHECK(VERIFY(.form = MKB_FORM_INSTALLED) ==
+		      (is_free || type == 0x4DB1 ? MKB_OK : MKB_ERR_TLV));
 		for (uint16_t key_type = 0x01; key_type <= 0x02; key_type++) {
 			make(PRIMARY, PLAIN, 1, 0);
 			add(key_type, NULL, 32);
 			add((uint16_t)type, NULL, 0);
-			assert(VERIFY() == (is_signature(type) ? MKB_OK : MKB_ERR_TLV));
+			CHECK(VERIFY() == (is_signature(type) ? MKB_OK : MKB_ERR_TLV));
 		}
 	}
 }
@@ -113,7 +113,7 @@ TEST(only_listed_types_are_unprotected_and_a_key_has_a_signature_after_it)
 /* The policy asks about these itself, but tiny/ leaves them to role_of(). */
 TEST(sha256_is_the_digest_and_the_longer_hashes_are_mcuboots)
 {
-	assert(role_of(0x10) == DIGEST && role_of(0x11) == OTHER && role_of(0x12) == OTHER);
+	CHECK(role_of(0x10) == DIGEST && role_of(0x11) == OTHER && role_of(0x12) == OTHER);
 }
 
 TEST(a_signature_has_its_keys_type_and_fits)
@@ -121,11 +121,11 @@ TEST(a_signature_has_its_keys_type_and_fits)
 	start();
 	add_digest();
 	add_keyhash(1);
-	assert(VERIFY() == MKB_ERR_TLV);
+	CHECK(VERIFY() == MKB_ERR_TLV);
 	add_signature(MKB_TLV_XMSS, 1, draft.digest, 32);
-	assert(VERIFY() == MKB_ERR_TLV);
+	CHECK(VERIFY() == MKB_ERR_TLV);
 	make(PRIMARY, PLAIN, 1, 0)[-2]++;
-	assert(VERIFY() == MKB_ERR_FORMAT);
+	CHECK(VERIFY() == MKB_ERR_FORMAT);
 }
 
 TEST(a_foreign_keyhash_has_the_size_of_ours_or_of_the_digest)
@@ -135,7 +135,7 @@ TEST(a_foreign_keyhash_has_the_size_of_ours_or_of_the_digest)
 		make(PRIMARY, PLAIN, 1, 0);
 		add(0x01, NULL, size);
 		add(0x22, NULL, 1);
-		assert(VERIFY() == (size == 32 || size == 48 ? MKB_OK : MKB_ERR_TLV));
+		CHECK(VERIFY() == (size == 32 || size == 48 ? MKB_OK : MKB_ERR_TLV));
 	}
 }
 
@@ -160,37 +160,36 @@ TEST(eight_bytes_after_a_signature_end_the_message_where_the_scheme_has_a_counte
 	for (boot.hash = MKB_IMAGE_SHA256; boot.hash <= MKB_IMAGE_SHA512; boot.hash++) {
 		for (size_t size = 7; size <= 9; size++) {
 			sign_with_counter(COUNTER_KEY, size);
-			assert(VERIFY() == (size == 8 ? MKB_OK : MKB_ERR_SIGNATURE));
+			CHECK(VERIFY() == (size == 8 ? MKB_OK : MKB_ERR_SIGNATURE));
 		}
 		sign_with_counter(1, 8);
-		assert(VERIFY() == MKB_ERR_SIGNATURE);
+		CHECK(VERIFY() == MKB_ERR_SIGNATURE);
 		sign_with_counter(COUNTER_KEY, 8);
 		EACH_FAILURE_GIVES(MKB_ERR_READ, failed_read, VERIFY());
 	}
 	boot.hash = MKB_IMAGE_SHA256;
 	sign_with_counter(COUNTER_KEY, 8);
-	assert(mkb_image_verify(&PRIMARY->source, keys, 3, &(struct mkb_image_header){0}) ==
-	       MKB_OK);
+	CHECK(mkb_image_verify(&PRIMARY->source, keys, 3, &(struct mkb_image_header){0}) == MKB_OK);
 }
 
 TEST(a_key_revokes_those_before_it_that_sign_no_other_image)
 {
 	for (unsigned int victim = 0; victim < 4; victim++) {
 		make(PRIMARY, PLAIN, 3, KEY(victim));
-		assert(VERIFY() == (victim < 3 ? MKB_OK : MKB_ERR_REVOCATION));
+		CHECK(VERIFY() == (victim < 3 ? MKB_OK : MKB_ERR_REVOCATION));
 	}
 	make(PRIMARY, PLAIN, 0, KEY(0));
-	assert(VERIFY() == MKB_ERR_REVOCATION);
+	CHECK(VERIFY() == MKB_ERR_REVOCATION);
 	make(PRIMARY, PLAIN, 7, 0x7F);
 	failed_read.calls = 0;
-	assert(VERIFY() == MKB_OK && claims.revokes == 0x7F);
+	CHECK(VERIFY() == MKB_OK && claims.revokes == 0x7F);
 	/* Two prefixes, seven hashes, and the unprotected TLVs. */
-	assert(failed_read.calls == 2 + 7 + 7);
+	CHECK(failed_read.calls == 2 + 7 + 7);
 	make(PRIMARY, PLAIN, 3, KEY(1) | KEY(STRANGER));
 	key_images[3] = 6;
 	for (key_images[1] = 0; key_images[1] < 8; key_images[1]++) {
-		assert(VERIFY(.images = key_images) ==
-		       (key_images[1] % 2 == 0 ? MKB_OK : MKB_ERR_REVOCATION));
+		CHECK(VERIFY(.images = key_images) ==
+		      (key_images[1] % 2 == 0 ? MKB_OK : MKB_ERR_REVOCATION));
 	}
 }
 
@@ -203,7 +202,7 @@ TEST(a_revocation_is_at_most_seven_whole_keyhashes)
 		seal();
 		add_digest();
 		sign(1);
-		assert(VERIFY() == (size % 32 == 0 && size < 256 ? MKB_OK : MKB_ERR_REVOCATION));
+		CHECK(VERIFY() == (size % 32 == 0 && size < 256 ? MKB_OK : MKB_ERR_REVOCATION));
 	}
 }
 
@@ -225,16 +224,16 @@ TEST(the_compressed_signature_counts_only_right_after_the_chosen_one)
 	add_digest();
 	sign(1);
 	add_signature(0x4DB1, 1, draft.digest, 32)[0] ^= 1;
-	assert(VERIFY(.form = MKB_FORM_INSTALLED) == MKB_OK);
-	assert(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_ERR_SIGNATURE);
+	CHECK(VERIFY(.form = MKB_FORM_INSTALLED) == MKB_OK);
+	CHECK(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_ERR_SIGNATURE);
 	make(PRIMARY, PLAIN, 1, 0);
 	add(0x30, NULL, 0);
 	add(0x4DB1, NULL, 4);
-	assert(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_OK);
+	CHECK(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_OK);
 	make(PRIMARY, PLAIN, 1, 0);
 	add(0x4DB1, NULL, 5);
 	memcpy(draft.bytes + draft.size - 5, draft.bytes + draft.size - 13, 4);
-	assert(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_ERR_SIGNATURE);
+	CHECK(VERIFY(.form = MKB_FORM_COMPRESSED) == MKB_ERR_SIGNATURE);
 }
 
 static bool claims_are(unsigned int signer, unsigned int revokes)
@@ -249,11 +248,11 @@ static bool claims_are(unsigned int signer, unsigned int revokes)
 TEST(unverified_claims_need_no_good_signature_but_keep_the_rules)
 {
 	make(PRIMARY, PLAIN, 3, KEY(1))[0] ^= 1;
-	assert(claims_are(KEY(3), KEY(1)));
+	CHECK(claims_are(KEY(3), KEY(1)));
 	add(0xA0, NULL, 0);
-	assert(claims_are(0, 0));
+	CHECK(claims_are(0, 0));
 	make(PRIMARY, PLAIN, STRANGER, KEY(1));
-	assert(claims_are(0, 0));
+	CHECK(claims_are(0, 0));
 }
 
 static struct mkb_key_table changing;
@@ -272,14 +271,14 @@ TEST(the_key_is_checked_again_after_its_selection)
 	struct mkb_image_header header;
 
 	make(PRIMARY, PLAIN, 0, 0);
-	WITH_EACH(false_ok, assert(VERIFY(.revoked = KEY(0)) == MKB_ERR_REVOKED));
+	WITH_EACH(false_ok, CHECK(VERIFY(.revoked = KEY(0)) == MKB_ERR_REVOKED));
 	header = header_of_draft();
 	scheme.counter_offset = exclude_late;
 	keys[0].scheme = &scheme;
 	for (unsigned int way = 0; way < 2; way++) {
 		changing = (struct mkb_key_table){.keys = keys, .count = 1};
 		late_mask = way ? &changing.revoked : &changing.unbound;
-		assert(mkb_policy_verify(&PRIMARY->source, &header, message_of_draft(), &changing,
-					 &claims) != MKB_OK);
+		CHECK(mkb_policy_verify(&PRIMARY->source, &header, message_of_draft(), &changing,
+					&claims) != MKB_OK);
 	}
 }

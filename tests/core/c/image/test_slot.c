@@ -29,28 +29,28 @@ TEST(a_good_slot_is_accepted_with_any_hash_and_a_bad_one_is_not)
 	for (boot.hash = MKB_IMAGE_SHA256; boot.hash <= MKB_IMAGE_SHA512; boot.hash++) {
 		memset(states, 0, sizeof(states));
 		make(SECONDARY, PLAIN, 3, KEY(1))[0] ^= 1;
-		assert(VERIFY() == MKB_ERR_SIGNATURE && states[0].claims.signer == 0);
-		WITH_EACH(false_ok, assert(VERIFY() != MKB_OK));
+		CHECK(VERIFY() == MKB_ERR_SIGNATURE && states[0].claims.signer == 0);
+		WITH_EACH(false_ok, CHECK(VERIFY() != MKB_OK));
 		make(SECONDARY, (struct shape){.start = 64, .body_size = 8}, 3, KEY(1));
 		EACH_FAILURE_GIVES(MKB_ERR_READ, failed_read, VERIFY(.start = 64));
-		assert(states[0].slot == MKB_SECONDARY && states[0].claims.revokes == KEY(1));
+		CHECK(states[0].slot == MKB_SECONDARY && states[0].claims.revokes == KEY(1));
 	}
 }
 
 TEST(an_image_starts_where_mcuboot_looks_and_fits)
 {
 	make(SECONDARY, PLAIN, 1, 0);
-	assert(VERIFY(.max_size = draft.size) == MKB_OK);
-	assert(VERIFY(.max_size = draft.size - 1) == MKB_ERR_SIZE);
-	assert(VERIFY(.start = 1) == MKB_ERR_PLACEMENT);
-	assert(VERIFY(.start = AREA_SIZE - 32) == MKB_ERR_PLACEMENT);
-	assert(VERIFY(.start = AREA_SIZE - 31) == MKB_ERR_FORMAT);
+	CHECK(VERIFY(.max_size = draft.size) == MKB_OK);
+	CHECK(VERIFY(.max_size = draft.size - 1) == MKB_ERR_SIZE);
+	CHECK(VERIFY(.start = 1) == MKB_ERR_PLACEMENT);
+	CHECK(VERIFY(.start = AREA_SIZE - 32) == MKB_ERR_PLACEMENT);
+	CHECK(VERIFY(.start = AREA_SIZE - 31) == MKB_ERR_FORMAT);
 	make(SECONDARY, (struct shape){.start = 64}, 1, 0);
-	assert(VERIFY() == MKB_ERR_FORMAT);
+	CHECK(VERIFY() == MKB_ERR_FORMAT);
 	SECONDARY->source.size = 64 + draft.size - 1;
-	assert(VERIFY(.start = 64) == MKB_ERR_FORMAT);
+	CHECK(VERIFY(.start = 64) == MKB_ERR_FORMAT);
 	SECONDARY->source.size = 31;
-	assert(VERIFY() == MKB_ERR_FORMAT);
+	CHECK(VERIFY() == MKB_ERR_FORMAT);
 }
 
 TEST(nothing_follows_a_failed_read_of_the_header_in_the_least_or_the_largest_slot)
@@ -58,17 +58,17 @@ TEST(nothing_follows_a_failed_read_of_the_header_in_the_least_or_the_largest_slo
 	for (unsigned int at = 1; at <= 2; at++) {
 		SECONDARY->source.size = at == 1 ? 32 : UINT32_MAX - SECONDARY->source.offset;
 		failed_read = (struct fault){at, 0};
-		assert(VERIFY() == MKB_ERR_READ && failed_read.calls == at);
+		CHECK(VERIFY() == MKB_ERR_READ && failed_read.calls == at);
 	}
 }
 
 TEST(only_an_image_for_a_fixed_address_that_runs_in_place_must_name_its_slot)
 {
 	make(SECONDARY, (struct shape){.flags = 0x100, .load_address = 0x8000}, 1, 0);
-	assert(VERIFY(.runs_in_place = true, .address = 0x8000) == MKB_OK);
-	assert(VERIFY(.runs_in_place = true) == MKB_ERR_PLACEMENT && VERIFY() == MKB_OK);
+	CHECK(VERIFY(.runs_in_place = true, .address = 0x8000) == MKB_OK);
+	CHECK(VERIFY(.runs_in_place = true) == MKB_ERR_PLACEMENT && VERIFY() == MKB_OK);
 	make(SECONDARY, (struct shape){.flags = 0x1, .load_address = 0x8000}, 1, 0);
-	assert(VERIFY(.runs_in_place = true) == MKB_OK);
+	CHECK(VERIFY(.runs_in_place = true) == MKB_OK);
 }
 
 TEST(an_encrypted_body_is_left_to_the_bootloader)
@@ -79,12 +79,12 @@ TEST(an_encrypted_body_is_left_to_the_bootloader)
 	for (boot.hash = MKB_IMAGE_SHA256; boot.hash <= MKB_IMAGE_SHA512; boot.hash++) {
 		for (uint32_t flags = 4; flags <= 8; flags += 4) {
 			make(SECONDARY, (struct shape){.flags = flags, .body_size = 8}, 1, 0);
-			assert(verify_as(primary) == MKB_OK);
+			CHECK(verify_as(primary) == MKB_OK);
 			draft.bytes[32] ^= 1;
-			assert(VERIFY() == MKB_ERR_ENCRYPTED &&
-			       verify_as(primary) == MKB_ERR_DIGEST);
+			CHECK(VERIFY() == MKB_ERR_ENCRYPTED &&
+			      verify_as(primary) == MKB_ERR_DIGEST);
 			make(SECONDARY, (struct shape){.flags = flags | 0x20}, 1, 0);
-			assert(verify_as(primary) == MKB_ERR_ENCRYPTED);
+			CHECK(verify_as(primary) == MKB_ERR_ENCRYPTED);
 		}
 	}
 }
@@ -95,18 +95,18 @@ TEST(an_encrypted_image_must_state_its_digest)
 	begin(SECONDARY, (struct shape){.flags = 4});
 	seal();
 	sign(1);
-	assert(VERIFY() == MKB_ERR_DIGEST);
+	CHECK(VERIFY() == MKB_ERR_DIGEST);
 	add_digest();
 	WITH_EACH(failed_read,
-		  assert(VERIFY() == (at_ > failed_read.calls ? MKB_ERR_ENCRYPTED : MKB_ERR_READ)));
+		  CHECK(VERIFY() == (at_ > failed_read.calls ? MKB_ERR_ENCRYPTED : MKB_ERR_READ)));
 	SECONDARY->source.size = draft.size - 1;
 	draft.bytes[draft.tlvs + 2]--;
-	assert(VERIFY() == MKB_ERR_FORMAT);
+	CHECK(VERIFY() == MKB_ERR_FORMAT);
 	SECONDARY->source.size = AREA_SIZE;
 	begin(SECONDARY, (struct shape){.flags = 4});
 	seal();
 	add(0x10, NULL, 200);
-	assert(VERIFY() == MKB_ERR_DIGEST);
+	CHECK(VERIFY() == MKB_ERR_DIGEST);
 }
 
 static const uint8_t magic[16] = {0x77, 0xC2, 0x95, 0xF3, 0x60, 0xD2, 0xEF, 0x7F,
@@ -120,15 +120,15 @@ TEST(no_unsigned_block_may_be_erased_into_a_trailers_magic)
 			memset(draft.bytes + draft.size, (int)erased, AREA_SIZE - draft.size);
 			memcpy(draft.bytes + at, magic, 16);
 			draft.bytes[at + 1] = (uint8_t)~erased;
-			assert(VERIFY(.scratch_magic = magic, .erased_value = erased) ==
-			       (at < 512 ? MKB_ERR_FALSE_STATUS : MKB_OK));
-			assert(VERIFY(.scratch_magic = magic, .erased_value = erased,
-				      .max_size = at + 15) == MKB_OK);
+			CHECK(VERIFY(.scratch_magic = magic, .erased_value = erased) ==
+			      (at < 512 ? MKB_ERR_FALSE_STATUS : MKB_OK));
+			CHECK(VERIFY(.scratch_magic = magic, .erased_value = erased,
+				     .max_size = at + 15) == MKB_OK);
 			for (uint32_t i = 0; i < 16; i++) {
 				memcpy(draft.bytes + at, magic, 16);
 				draft.bytes[at + i] = (uint8_t)erased;
-				assert(VERIFY(.scratch_magic = magic, .erased_value = erased) ==
-				       MKB_OK);
+				CHECK(VERIFY(.scratch_magic = magic, .erased_value = erased) ==
+				      MKB_OK);
 			}
 		}
 	}
@@ -145,9 +145,8 @@ TEST(a_block_that_is_signed_whole_may_be_anything)
 		add_digest();
 		sign(1);
 		/* The area's own first byte ends the last block of the shorter one. */
-		assert(VERIFY(.scratch_magic = (const uint8_t[16]){[15] = 0x07},
-			      .erased_value = 0xFF) ==
-		       (size == 47 ? MKB_ERR_FALSE_STATUS : MKB_OK));
+		CHECK(VERIFY(.scratch_magic = (const uint8_t[16]){[15] = 0x07},
+			     .erased_value = 0xFF) == (size == 47 ? MKB_ERR_FALSE_STATUS : MKB_OK));
 	}
 }
 
@@ -167,19 +166,19 @@ static uint8_t *make_for_stock(uint32_t body_size)
 TEST(stock_mcuboot_takes_our_signature_in_an_appendix_alone)
 {
 	make(SECONDARY, PLAIN, 1, 0);
-	assert(VERIFY(.is_stock = true) == MKB_ERR_NO_APPENDIX);
+	CHECK(VERIFY(.is_stock = true) == MKB_ERR_NO_APPENDIX);
 	make_for_stock(8);
-	assert(VERIFY() == MKB_ERR_UNSIGNED);
-	assert(VERIFY(.is_stock = true, .max_size = draft.size) == MKB_OK);
-	assert(VERIFY(.is_stock = true, .max_size = draft.size - 1) == MKB_ERR_SIZE);
+	CHECK(VERIFY() == MKB_ERR_UNSIGNED);
+	CHECK(VERIFY(.is_stock = true, .max_size = draft.size) == MKB_OK);
+	CHECK(VERIFY(.is_stock = true, .max_size = draft.size - 1) == MKB_ERR_SIZE);
 	EACH_FAILURE_GIVES(MKB_ERR_READ, failed_read, VERIFY(.is_stock = true));
 	add(0x4DB1, NULL, 0);
 	boot.form = MKB_FORM_INSTALLED;
-	assert(VERIFY(.is_stock = true) == MKB_ERR_TLV);
+	CHECK(VERIFY(.is_stock = true) == MKB_ERR_TLV);
 	make_for_stock(8)[0]--;
-	assert(VERIFY(.is_stock = true) == MKB_ERR_UNSIGNED);
+	CHECK(VERIFY(.is_stock = true) == MKB_ERR_UNSIGNED);
 	draft.bytes[0] ^= 1;
-	assert(VERIFY(.is_stock = true) == MKB_ERR_FORMAT);
+	CHECK(VERIFY(.is_stock = true) == MKB_ERR_FORMAT);
 }
 
 static struct mkb_joined_image joined;
@@ -198,11 +197,11 @@ TEST(an_appendix_fits_the_slot)
 
 	make_for_stock(8);
 	stored->size = draft.tlvs + 4;
-	assert(join_at(stored, 4) == MKB_OK && join_at(stored, 3) == MKB_ERR_FORMAT);
+	CHECK(join_at(stored, 4) == MKB_OK && join_at(stored, 3) == MKB_ERR_FORMAT);
 	stored->size--;
-	assert(join_at(stored, 4) == MKB_ERR_UNSIGNED);
+	CHECK(join_at(stored, 4) == MKB_ERR_UNSIGNED);
 	stored->size = draft.size - 1;
-	assert(join_at(stored, draft.size - draft.tlvs) == MKB_ERR_FORMAT);
+	CHECK(join_at(stored, draft.size - draft.tlvs) == MKB_ERR_FORMAT);
 }
 
 TEST(the_joined_area_has_at_most_65535_bytes)
@@ -216,7 +215,7 @@ TEST(the_joined_area_has_at_most_65535_bytes)
 		const uint32_t size = total + 4 - (draft.tlvs - 40);
 
 		put16(slot + draft.size - SIGNATURE_SIZE - 2, size - 44);
-		assert(join_at(&stored, size) == (total == 0xFFFF ? MKB_OK : MKB_ERR_FORMAT));
+		CHECK(join_at(&stored, size) == (total == 0xFFFF ? MKB_OK : MKB_ERR_FORMAT));
 	}
 }
 
@@ -228,8 +227,8 @@ TEST(any_part_of_a_joined_image_reads_as_the_ordinary_one)
 	make_for_stock(8);
 	add(0x01, NULL, 300);
 	size = draft.size - 4;
-	assert(join_at(&SECONDARY->source, draft.size - draft.tlvs) == MKB_OK);
-	assert(joined.source.size == size);
+	CHECK(join_at(&SECONDARY->source, draft.size - draft.tlvs) == MKB_OK);
+	CHECK(joined.source.size == size);
 	memcpy(ordinary, draft.bytes, draft.tlvs);
 	memcpy(ordinary + draft.tlvs, draft.bytes + draft.tlvs + 4, size - draft.tlvs);
 	put16(ordinary + 42, size - 40);
@@ -238,10 +237,10 @@ TEST(any_part_of_a_joined_image_reads_as_the_ordinary_one)
 			uint8_t *end = part + sizeof(part) - length;
 
 			failed_read.calls = 0;
-			assert(mkb_source_read(&joined.source, at, end, length));
-			assert(memcmp(end, ordinary + at, length) == 0);
-			assert(failed_read.calls ==
-			       1U + (at < draft.tlvs && at + length > draft.tlvs));
+			CHECK(mkb_source_read(&joined.source, at, end, length));
+			CHECK(memcmp(end, ordinary + at, length) == 0);
+			CHECK(failed_read.calls ==
+			      1U + (at < draft.tlvs && at + length > draft.tlvs));
 		}
 	}
 }

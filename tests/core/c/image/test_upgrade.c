@@ -19,8 +19,8 @@ static struct mkb_slots slots;
 
 static void describe(struct mkb_slot_id id, struct mkb_slot *slot)
 {
-	assert(id.image < boot.image_count && (id.slot == 0 || slots.mode != MKB_SINGLE_SLOT));
-	assert(slot->address == 0 && slot->source.size == 0);
+	CHECK(id.image < boot.image_count && (id.slot == 0 || slots.mode != MKB_SINGLE_SLOT));
+	CHECK(slot->address == 0 && slot->source.size == 0);
 	*slot = (struct mkb_slot){areas[id.image][id.slot].source, ADDRESS,
 				  trailers[id.image][id.slot], status_in_scratch};
 }
@@ -60,7 +60,7 @@ static uint8_t *put(unsigned int slot, uint32_t version, unsigned int key, unsig
 
 static unsigned int recorded(uint8_t keys)
 {
-	assert((mkb_revocation_read(&record, MKB_MAX_KEYS).revoked & keys) == keys);
+	CHECK((mkb_revocation_read(&record, MKB_MAX_KEYS).revoked & keys) == keys);
 	return keys;
 }
 
@@ -95,11 +95,11 @@ TEST(a_revocation_is_recorded_once_its_image_is_there_to_stay)
 			}
 			set_up(mode, 1);
 			put(0, 1, 3, KEY(0), t);
-			assert(BEFORE_UPGRADE == 0 && validations == 0);
-			assert(accept(0, 0) && BEFORE_START == stays && BEFORE_START == 0);
+			CHECK(BEFORE_UPGRADE == 0 && validations == 0);
+			CHECK(accept(0, 0) && BEFORE_START == stays && BEFORE_START == 0);
 			set_up(mode, 1);
 			put(0, 1, 3, KEY(0), t);
-			assert(BEFORE_RECOVERY == is_confirmed && validations == is_confirmed);
+			CHECK(BEFORE_RECOVERY == is_confirmed && validations == is_confirmed);
 		}
 	}
 }
@@ -110,9 +110,9 @@ TEST(nothing_is_hashed_or_read_for_a_revocation_that_is_recorded_or_absent)
 	put(0, 1, 3, KEY(1), NONE);
 	put(1, 2, 4, KEY(0), PENDING);
 	mkb_revocation_record(&record, KEY(1));
-	assert(BEFORE_UPGRADE == 0 && validations == 0);
+	CHECK(BEFORE_UPGRADE == 0 && validations == 0);
 	failed_read.calls = 0;
-	assert(mkb_revoke_before_start(&boot, &slots) == 0 && failed_read.calls == 0);
+	CHECK(mkb_revoke_before_start(&boot, &slots) == 0 && failed_read.calls == 0);
 }
 
 static int fail(const void *context, mkb_offset offset, void *buffer, size_t size)
@@ -129,9 +129,9 @@ TEST(a_revocation_holds_for_this_boot_though_its_cells_cannot_be_read)
 	put(2, 1, 3, 0, NONE);
 	states[0].revoked[0] = KEY(6);
 	record.source.read = fail;
-	assert(BEFORE_RECOVERY == 0 && states[0].revoked[0] == (KEY(6) | KEY(0)));
-	assert(states[0].revoked[1] == KEY(0) && states[1].revoked[0] == KEY(0));
-	assert(states[2].revoked[0] == 0);
+	CHECK(BEFORE_RECOVERY == 0 && states[0].revoked[0] == (KEY(6) | KEY(0)));
+	CHECK(states[0].revoked[1] == KEY(0) && states[1].revoked[0] == KEY(0));
+	CHECK(states[2].revoked[0] == 0);
 }
 
 TEST(a_waiting_upgrade_of_any_image_meets_the_revocations_of_all)
@@ -142,11 +142,11 @@ TEST(a_waiting_upgrade_of_any_image_meets_the_revocations_of_all)
 			put(0, 1, 3, KEY(0), CONFIRMED);
 			put(2, 1, 4, KEY(1), CONFIRMED);
 			put(slot, 2, 5, KEY(2), NONE);
-			assert(BEFORE_UPGRADE == 0);
+			CHECK(BEFORE_UPGRADE == 0);
 			put(slot, 2, 5, KEY(2), PERMANENT);
 			/* These are past the bootloader's images. */
 			states[2].confirmed[0].revokes = states[2].claims.revokes = KEY(6);
-			assert(BEFORE_UPGRADE == (KEY(0) | KEY(1)) && validations == 2);
+			CHECK(BEFORE_UPGRADE == (KEY(0) | KEY(1)) && validations == 2);
 		}
 	}
 }
@@ -156,17 +156,17 @@ TEST(a_forged_unreadable_or_half_swapped_image_revokes_nothing)
 	set_up(MKB_SWAP, 1);
 	put(0, 1, 3, KEY(0), CONFIRMED)[0] ^= 1;
 	states[0].claims = (struct mkb_key_claims){KEY(3), KEY(0)};
-	assert(BEFORE_RECOVERY == 0 && validations == 1);
+	CHECK(BEFORE_RECOVERY == 0 && validations == 1);
 	put(0, 1, 3, KEY(0), CONFIRMED);
 	status_in_scratch = true;
-	assert(BEFORE_RECOVERY == 0);
+	CHECK(BEFORE_RECOVERY == 0);
 	status_in_scratch = false;
 	failed_read = (struct fault){1, 0};
-	assert(BEFORE_RECOVERY == 0);
+	CHECK(BEFORE_RECOVERY == 0);
 	draft.bytes[0] ^= 1;
-	assert(BEFORE_RECOVERY == 0);
+	CHECK(BEFORE_RECOVERY == 0);
 	PRIMARY->source.size = 0;
-	assert(BEFORE_RECOVERY == 0 && validations == 1);
+	CHECK(BEFORE_RECOVERY == 0 && validations == 1);
 }
 
 TEST(an_image_that_a_cut_revert_has_stripped_of_its_trailer_revokes_nothing)
@@ -178,8 +178,8 @@ TEST(an_image_that_a_cut_revert_has_stripped_of_its_trailer_revokes_nothing)
 		set_up(is_swap ? MKB_SWAP : MKB_OVERWRITE, 1);
 		put(0, 2, 3, KEY(0), is_stripped ? NONE : CONFIRMED);
 		put(1, 1, 0, 0, t);
-		assert(BEFORE_RECOVERY == !(is_swap && is_stripped && t.magic == MKB_MAGIC_GOOD &&
-					    (t.image_ok || t.copy_done)));
+		CHECK(BEFORE_RECOVERY == !(is_swap && is_stripped && t.magic == MKB_MAGIC_GOOD &&
+					   (t.image_ok || t.copy_done)));
 	}
 }
 
@@ -190,16 +190,16 @@ TEST(a_key_that_another_image_needs_is_barred_from_upgrades_but_not_recorded)
 		put(2 * needy, 1, 0, 0, CONFIRMED);
 		put(2 - 2 * needy, 1, 3, KEY(0) | KEY(1), CONFIRMED);
 		states[needy].revoked[1] = KEY(6);
-		assert(BEFORE_RECOVERY == KEY(1));
-		assert(states[needy].revoked[0] == KEY(1));
-		assert(states[needy].revoked[1] == (KEY(6) | KEY(0) | KEY(1)));
-		assert(BEFORE_START == 0);
+		CHECK(BEFORE_RECOVERY == KEY(1));
+		CHECK(states[needy].revoked[0] == KEY(1));
+		CHECK(states[needy].revoked[1] == (KEY(6) | KEY(0) | KEY(1)));
+		CHECK(BEFORE_START == 0);
 		/* The upgrades replace both the needy image and the one that revoked. */
 		put(2 * needy, 2, 4, 0, CONFIRMED);
 		put(2 - 2 * needy, 2, 4, 0, ON_TRIAL);
-		assert(accept(0, 0) && accept(1, 0) && BEFORE_START == 0);
+		CHECK(accept(0, 0) && accept(1, 0) && BEFORE_START == 0);
 		trailers[1 - needy][0] = CONFIRMED;
-		assert(BEFORE_START == KEY(0));
+		CHECK(BEFORE_START == KEY(0));
 	}
 }
 
@@ -208,9 +208,9 @@ TEST(an_image_with_nothing_confirmed_may_need_any_key)
 	set_up(MKB_SWAP, 2);
 	put(0, 1, 3, KEY(0), CONFIRMED);
 	put(2, 1, 4, 0, ON_TRIAL);
-	assert(BEFORE_RECOVERY == 0 && states[1].revoked[1] == 0);
+	CHECK(BEFORE_RECOVERY == 0 && states[1].revoked[1] == 0);
 	areas[1][0].bytes[0] ^= 1;
-	assert(BEFORE_RECOVERY == 0);
+	CHECK(BEFORE_RECOVERY == 0);
 }
 
 TEST(in_place_the_newer_slot_is_the_upgrade)
@@ -225,9 +225,9 @@ TEST(in_place_the_newer_slot_is_the_upgrade)
 			put(0, versions[i / 7], old ? 3 : 0, old ? KEY(0) : 0, CONFIRMED);
 			put(1, versions[i % 7], old ? 0 : 3, old ? 0 : KEY(0), CONFIRMED);
 			/* The revoked key's image is tried first, or else nothing waits. */
-			assert(BEFORE_UPGRADE == (first == old) &&
-			       validations == 2 * (first == old));
-			assert(BEFORE_RECOVERY == (first != old));
+			CHECK(BEFORE_UPGRADE == (first == old) &&
+			      validations == 2 * (first == old));
+			CHECK(BEFORE_RECOVERY == (first != old));
 		}
 	}
 }
@@ -237,16 +237,16 @@ TEST(in_place_an_upgrade_waits_if_it_has_an_earlier_key_or_a_revocation_is_due)
 	set_up(MKB_DIRECT_XIP, 1);
 	put(0, 1, 3, KEY(0), NONE);
 	put(1, 2, 3, 0, NONE);
-	assert(BEFORE_UPGRADE == KEY(0));
+	CHECK(BEFORE_UPGRADE == KEY(0));
 	set_up(MKB_DIRECT_XIP, 1);
 	put(0, 1, 3, 0, NONE);
 	put(1, 2, 3, KEY(0), NONE);
-	assert(BEFORE_UPGRADE == 0);
+	CHECK(BEFORE_UPGRADE == 0);
 	put(1, 2, 1, KEY(0), NONE);
-	assert(BEFORE_UPGRADE == KEY(0));
+	CHECK(BEFORE_UPGRADE == KEY(0));
 	set_up(MKB_DIRECT_XIP, 1);
 	put(1, 0, 3, KEY(0), NONE);
-	assert(BEFORE_UPGRADE == 0 && validations == 0);
+	CHECK(BEFORE_UPGRADE == 0 && validations == 0);
 }
 
 TEST(in_place_a_confirmed_upgrade_keeps_its_key_unless_a_later_one_revokes_it)
@@ -254,20 +254,20 @@ TEST(in_place_a_confirmed_upgrade_keeps_its_key_unless_a_later_one_revokes_it)
 	set_up(MKB_DIRECT_XIP, 1);
 	put(0, 1, 3, KEY(0), NONE);
 	put(1, 2, 1, 0, NONE);
-	assert(BEFORE_UPGRADE == KEY(0) && states[0].revoked[1] == KEY(0));
+	CHECK(BEFORE_UPGRADE == KEY(0) && states[0].revoked[1] == KEY(0));
 	/* Another image revokes the key of both slots, or of the newer and later one. */
 	for (unsigned int older = 0; older < 3; older++) {
 		set_up(MKB_DIRECT_XIP, 2);
 		put(0, 1, older, 0, NONE);
 		put(1, 2, 1, 0, NONE);
 		put(2, 1, 4, KEY(1) | KEY(3), NONE);
-		assert(BEFORE_RECOVERY == (older == 2 ? KEY(1) | KEY(3) : 0));
+		CHECK(BEFORE_RECOVERY == (older == 2 ? KEY(1) | KEY(3) : 0));
 	}
 	set_up(MKB_DIRECT_XIP, 2);
 	put(0, 1, 2, 0, NONE);
 	put(1, 2, 1, 0, NONE);
 	put(2, 1, 4, KEY(3), NONE);
-	assert(BEFORE_RECOVERY == 0);
+	CHECK(BEFORE_RECOVERY == 0);
 }
 
 TEST(in_place_the_first_key_yields_to_the_second)
@@ -276,7 +276,7 @@ TEST(in_place_the_first_key_yields_to_the_second)
 	put(0, 1, 1, 0, NONE);
 	put(1, 2, 0, 0, NONE);
 	put(2, 1, 4, KEY(0), NONE);
-	assert(BEFORE_UPGRADE == KEY(0));
+	CHECK(BEFORE_UPGRADE == KEY(0));
 }
 
 TEST(in_place_an_image_for_another_address_does_not_count)
@@ -285,7 +285,7 @@ TEST(in_place_an_image_for_another_address_does_not_count)
 		set_up(way / 2 ? MKB_OVERWRITE : MKB_DIRECT_XIP, 1);
 		make(PRIMARY, (struct shape){.flags = 0x100, .load_address = ADDRESS + way % 2}, 3,
 		     1);
-		assert(BEFORE_RECOVERY == (way != 1));
+		CHECK(BEFORE_RECOVERY == (way != 1));
 	}
 }
 
@@ -295,12 +295,12 @@ TEST(a_refusal_erases_the_last_image_only_in_place_and_without_another)
 		const struct mkb_slot_id id = {0, slot};
 
 		set_up(MKB_SWAP, 1);
-		assert(!mkb_refusal_erases_last_image(&boot, &slots, id));
+		CHECK(!mkb_refusal_erases_last_image(&boot, &slots, id));
 		set_up(MKB_DIRECT_XIP, 1);
 		put(slot, 1, 0, 0, NONE);
-		assert(mkb_refusal_erases_last_image(&boot, &slots, id));
+		CHECK(mkb_refusal_erases_last_image(&boot, &slots, id));
 		put(1 - slot, 1, 0, 0, NONE);
-		assert(!mkb_refusal_erases_last_image(&boot, &slots, id));
+		CHECK(!mkb_refusal_erases_last_image(&boot, &slots, id));
 	}
 }
 
@@ -314,13 +314,13 @@ TEST(an_application_foresees_revocations_and_records_none)
 	put(1, 2, 0, 0, NONE);
 	put(2, 1, 3, 0, CONFIRMED);
 	states[1].revoked[0] = KEY(3);
-	assert(mkb_foresee_revocations(&boot, &slots) == KEY(0));
+	CHECK(mkb_foresee_revocations(&boot, &slots) == KEY(0));
 	memset(states, 0, sizeof(states));
-	assert(mkb_slot_foresee(&boot, &slots, &upgrade) == MKB_ERR_REVOKED);
-	assert(mkb_revocation_read(&record, MKB_MAX_KEYS).revoked == 0);
+	CHECK(mkb_slot_foresee(&boot, &slots, &upgrade) == MKB_ERR_REVOKED);
+	CHECK(mkb_revocation_read(&record, MKB_MAX_KEYS).revoked == 0);
 	boot.record = NULL;
-	assert(mkb_foresee_revocations(&boot, &slots) == 0);
-	assert(mkb_slot_foresee(&boot, &slots, &upgrade) == MKB_OK);
+	CHECK(mkb_foresee_revocations(&boot, &slots) == 0);
+	CHECK(mkb_slot_foresee(&boot, &slots, &upgrade) == MKB_OK);
 }
 
 TEST(the_image_to_revert_to_lies_at_the_start_of_its_slot)
@@ -334,9 +334,9 @@ TEST(the_image_to_revert_to_lies_at_the_start_of_its_slot)
 		old.start = 1;
 		put(0, 2, 1, 0, t);
 		put(1, 1, 1, 0, number < 32 ? NONE : PENDING);
-		assert(mkb_slot_foresee(&boot, &slots, &old) ==
-		       (number < 32 && t.magic == MKB_MAGIC_GOOD && t.copy_done && !t.image_ok
-				? MKB_OK
-				: MKB_ERR_PLACEMENT));
+		CHECK(mkb_slot_foresee(&boot, &slots, &old) ==
+		      (number < 32 && t.magic == MKB_MAGIC_GOOD && t.copy_done && !t.image_ok
+			       ? MKB_OK
+			       : MKB_ERR_PLACEMENT));
 	}
 }
