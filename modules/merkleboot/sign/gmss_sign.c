@@ -84,7 +84,6 @@ bool mkb_gmss_write_lower(uint8_t *state, const uint8_t digest[32], const struct
 		ok = put(sink, (const uint8_t *)node, ots->n);
 	}
 	mkb_wipe(&chains, sizeof(chains));
-	mkb_wipe(node, sizeof(node));
 	mkb_wipe_stack();
 	return ok && put(sink, tree.public_key, 4) &&
 	       put(sink, tree.traversal.memory, (size_t)ots->n * tree.key.height);

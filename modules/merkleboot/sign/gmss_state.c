@@ -151,7 +151,7 @@ bool mkb_gmss_is_exhausted(const uint8_t *state)
 bool mkb_gmss_check(const uint8_t *state, size_t size)
 {
 	const struct mkb_gmss_head *head = (const struct mkb_gmss_head *)state;
-	struct mkb_gmss_sizes sizes;
+	struct mkb_gmss_sizes sizes = {.state = 0};
 	struct mkb_count capacity;
 
 	if (size < sizeof(*head) || head->version != MKB_GMSS_VERSION ||
