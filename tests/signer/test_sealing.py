@@ -32,7 +32,7 @@ def test_a_dump_has_no_secret(fast_rig, key_type):
     assert sealed["found"] == 0
 
 
-@pytest.mark.parametrize("scenario", ["wrong-secret", "sealed:keystream"])
+@pytest.mark.parametrize("scenario", ["wrong-secret", "opening", "sealed:keystream"])
 def test_seal(rig, scenario):
     rig.run(f"sealing/{scenario}", SMALL, ROOMY)
 

@@ -41,6 +41,7 @@ def test_every_height_that_the_signer_traverses(height):
     assert traverse(BALANCED, height, k)[1] == (height - k) // 2
 
 
+@pytest.mark.parametrize("kind", [WHOLE, BALANCED])
 @pytest.mark.parametrize("height", range(2, 6))
-def test_a_whole_tree_computes_no_leaf_again(height):
-    assert traverse(WHOLE, height, height) == (0, 0)
+def test_a_whole_tree_computes_no_leaf_again(height, kind):
+    assert traverse(kind, height, height) == (0, 0)

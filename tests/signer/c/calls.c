@@ -157,27 +157,35 @@ static void stopping(void)
 	}
 }
 
-static void long_message(void)
+static void message_sizes(void)
 {
-	uint8_t text[300];
-	const struct mkb_source source = {mkb_read_memory, text, 0, sizeof(text)};
-	uint8_t digest[32], expected[32], prefix[22 + 32];
+	uint8_t text[300], digest[32], expected[32], prefix[22 + 32];
 	struct mkb_sha256 sha;
+	struct snapshot *start;
 
 	for (size_t i = 0; i < sizeof(text); i++) {
 		text[i] = (uint8_t)(i / 2);
 	}
 	generate();
-	CHECK(mkb_gmss_digest(signer.memory, &source, digest) && sign());
+	start = snapshot();
+	CHECK(sign());
+	restore(start);
+	free(start);
 
 	/* RFC 8554, 4.5, with the bottom tree's identifier and the randomizer as they were sent. */
 	memcpy(prefix, released.bytes + sizes.upper - type.n - 16, 16);
 	memcpy(prefix + 16, "\0\0\0\0\x81\x81", 6);
 	memcpy(prefix + 22, released.bytes + sizes.upper + 8, type.n);
-	mkb_sha256_init(&sha);
-	mkb_sha256_update(&sha, prefix, 22U + type.n);
-	mkb_sha256_update(&sha, text, sizeof(text));
-	CHECK(mkb_sha256_final(&sha, expected) && memcmp(digest, expected, type.n) == 0);
+	for (uint32_t size = 0; size <= sizeof(text); size++) {
+		const struct mkb_source source = {mkb_read_memory, text, 0, size};
+
+		mkb_sha256_init(&sha);
+		mkb_sha256_update(&sha, prefix, 22U + type.n);
+		mkb_sha256_update(&sha, text, size);
+		CHECK(mkb_sha256_final(&sha, expected));
+		CHECK(mkb_gmss_digest(signer.memory, &source, digest));
+		CHECK(memcmp(digest, expected, type.n) == 0);
+	}
 }
 
 static void reporting(void)
@@ -277,7 +285,13 @@ static void starting(void)
 }
 
 const struct scenario scenarios[] = {
-	{"locking", locking},           {"forgetting", forgetting},     {"stopping", stopping},
-	{"long-message", long_message}, {"reporting", reporting},       {"slots", slots},
-	{"starting", starting},         {"provisioning", provisioning}, {NULL, NULL},
+	{"locking", locking},
+	{"forgetting", forgetting},
+	{"stopping", stopping},
+	{"message-sizes", message_sizes},
+	{"reporting", reporting},
+	{"slots", slots},
+	{"starting", starting},
+	{"provisioning", provisioning},
+	{NULL, NULL},
 };

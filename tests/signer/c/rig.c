@@ -301,7 +301,7 @@ void run_on_clean_stack(void (*action)(void))
 {
 	static ucontext_t caller, callee;
 
-	memset(stack, 0, sizeof(stack));
+	memset(stack, 0xA5, sizeof(stack));
 	CHECK(getcontext(&callee) == 0);
 	callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof(stack)};
 	callee.uc_link = &caller;

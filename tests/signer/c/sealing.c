@@ -214,6 +214,25 @@ static void altered_state(void)
 	free(stored);
 }
 
+static void opening(void)
+{
+	struct mkb_seal blank_key = {.form = MKB_GMSS_SEALED}, none = {.form = MKB_GMSS_CLEAR};
+	uint8_t *stored = malloc(sizes.state);
+	unsigned int omitted;
+
+	generate();
+	CHECK(mkb_gmss_open_stored(NULL, 0, 0, &none) == MKB_ERR_STATE);
+	omitted = mkb_gmss_pack(signer.memory, &blank_key);
+	memset(signer.memory + sizes.state - omitted, 0xA5, omitted);
+	memcpy(stored, signer.memory, sizes.state);
+
+	/* Having no secret is not the same as having a key of zeros. */
+	CHECK(mkb_gmss_open_stored(signer.memory, sizes.state, omitted, &none) == MKB_ERR_SEAL);
+	CHECK(mkb_gmss_open_stored(stored, sizes.state, omitted, &blank_key) == MKB_OK);
+	CHECK(mkb_gmss_check(stored, sizes.state) && stored[sizes.state - 1] == 0);
+	free(stored);
+}
+
 /* Two states that differ in one bit, as after a restored copy, share no keystream. */
 static void keystream(void)
 {
@@ -396,6 +415,7 @@ const struct scenario scenarios[] = {
 	{"dump", dump},
 	{"wrong-secret", wrong_secret},
 	{"altered-state", altered_state},
+	{"opening", opening},
 	{"keystream", keystream},
 	{"migration", migration},
 	{"cuts-in-migration", cuts_in_migration},

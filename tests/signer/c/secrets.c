@@ -10,6 +10,7 @@
 #include "sign/gmss_hash.h"
 #include "sign/gmss_round.h"
 #include "sign/seal.h"
+#include "sign/wipe_stack.h"
 
 static struct mkb_gmss_layer layer;
 static struct mkb_gmss_tree tree;
@@ -164,6 +165,28 @@ static void walk_halfway(void)
 	note_word(layer.work->node);
 }
 
+static void note_last_block(const uint32_t block[16])
+{
+	/* What the last step was given, and the end of its schedule if it starts a chain. */
+	secret_words = 0;
+	note_schedule(block);
+	words[secret_words++] = block[7];
+}
+
+static int take_one_chain(void *context, const uint8_t *data, size_t size)
+{
+	return discard(context, data, size) || size == type.n;
+}
+
+static void sign_one_chain(void)
+{
+	const uint8_t digest[32] = {0};
+
+	on_block = note_last_block;
+	CHECK(!mkb_gmss_write_lower(signer.memory, digest,
+				    &(struct mkb_sink){take_one_chain, NULL}));
+}
+
 static void derive_the_seals_key(void)
 {
 	CHECK(mkb_seal_derive(&signer.seal, give_secret, NULL));
@@ -177,7 +200,9 @@ static void make_a_tag(void)
 
 static void calls_leave_no_secret(void)
 {
-	void (*const calls[])(void) = {move_a_seed, walk_halfway, derive_the_seals_key, make_a_tag};
+	void (*const calls[])(void) = {
+		move_a_seed, walk_halfway, derive_the_seals_key, make_a_tag, sign_one_chain,
+	};
 
 	generate();
 	look_at(type.layers - 1U);
@@ -186,6 +211,8 @@ static void calls_leave_no_secret(void)
 	for (size_t i = 0; i < COUNT(calls); i++) {
 		CHECK(search_stack_after(calls[i]) > 0);
 	}
+	run_on_clean_stack(mkb_wipe_stack);
+	CHECK(on_that_stack((uint8_t[256 + 64 *sizeof(void *)]){0}, 256 + 64 * sizeof(void *)));
 }
 
 /* A chain of a link is disturbed, and a checkpoint stores it before the link is checked. */

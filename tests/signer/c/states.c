@@ -134,6 +134,8 @@ static void standard_types(void)
 	CHECK(mkb_gmss_parse_type(&type, "gmss-m32-h10w4-h5w4") == MKB_OK);
 	CHECK(mkb_gmss_get_sizes(&type, &sizes) == MKB_OK);
 	CHECK(sizes.state == 12081 && sizes.public_key == 60);
+	CHECK(mkb_gmss_note_size(&type) == 40);
+	CHECK(mkb_gmss_note_size(&(struct mkb_gmss_type){32, 1, {5}, {4}}) == 0);
 	CHECK(sizes.upper == 4 + 2508 + 56 && sizes.signature == sizes.upper + 2348);
 }
 
@@ -233,6 +235,36 @@ static void seeding(void)
 	free(state);
 }
 
+static void milestones(void)
+{
+	struct mkb_gmss_head head = {.type = {32, 2, {20, 2}, {4, 4}}, .growing = 1};
+	const uint8_t *as_state = (const uint8_t *)&head;
+
+	for (uint8_t height = 2; height <= 20; height++) {
+		const uint32_t leaves = height < 8 ? 32 : 2U << height / 2;
+		uint32_t first;
+
+		head.type.height[1] = height;
+		mkb_put_be32(head.grown_leaves, 0);
+		first = mkb_gmss_milestone(as_state);
+		mkb_put_be32(head.grown_leaves, leaves - 1);
+		CHECK(mkb_gmss_milestone(as_state) == first);
+		mkb_put_be32(head.grown_leaves, leaves);
+		CHECK(mkb_gmss_milestone(as_state) != first);
+	}
+}
+
+/* The largest keys take more than 2^32 steps. */
+static void unlimited_budget(void)
+{
+	uint32_t budget = MKB_GMSS_UNLIMITED;
+	struct mkb_gmss_layer top;
+
+	mkb_gmss_seed(signer.memory, &type, seed);
+	mkb_gmss_open_layer(&top, signer.memory, 0);
+	CHECK(mkb_gmss_build(&top, 0, &budget) && budget == MKB_GMSS_UNLIMITED);
+}
+
 const struct scenario scenarios[] = {
 	{"trail", trail},
 	{"names", names},
@@ -240,6 +272,8 @@ const struct scenario scenarios[] = {
 	{"slice-sizes", slice_sizes},
 	{"checks", checks},
 	{"seeding", seeding},
+	{"milestones", milestones},
+	{"unlimited-budget", unlimited_budget},
 	{"bad-links", bad_links},
 	{NULL, NULL},
 };

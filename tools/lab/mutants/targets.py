@@ -54,7 +54,11 @@ TARGETS = [
     Target(["modules/merkleboot/store/*.[ch]"], ["tests/signer/test_store.py"]),
     Target(
         [f"modules/merkleboot/sign/{name}.[ch]" for name in (*GMSS, "lms_ots", "traversal")],
-        [*SIGNER, "-k", "test_gmss or altered_note or taller or disturbed or version_2 or 10-4"],
+        [
+            *SIGNER,
+            "-k",
+            "test_gmss or altered_note or taller or disturbed or version_2 or 10-4 or whole_tree",
+        ],
     ),
     Target(
         [f"modules/merkleboot/sign/{name}.[ch]" for name in AROUND_GMSS],
