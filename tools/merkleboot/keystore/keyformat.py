@@ -57,8 +57,8 @@ class KeyRow:
     next_index: int
     end_index: int
     # How many indices below next_index went to another file, or to a device.
-    moved: int = 0
-    images_only: bool = False
+    moved: int
+    images_only: bool
 
     @property
     def used(self) -> int:

@@ -21,6 +21,6 @@ def generate_key(
     with keyformat.in_memory(path, images_only) as db:
         public, secret = engine_class(key_type).generate(key_type, TreeStore(db, key_type))
         sealed = vault.seal(secret, public)
-        row = KeyRow(public, vault.salt, sealed, 0, 0, key_type.capacity, images_only=images_only)
+        row = KeyRow(public, vault.salt, sealed, 0, 0, key_type.capacity, 0, images_only)
         with files.creating(path) as draft:
             keyformat.save(db, row, draft)
