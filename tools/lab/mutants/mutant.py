@@ -4,7 +4,6 @@
 import ast
 import contextlib
 import io
-import marshal
 import re
 import subprocess
 from collections import Counter
@@ -84,9 +83,12 @@ def _includers(header: Path) -> list[Path]:
 def compiled(path: Path) -> Iterator[bytes]:
     """A mutant for which this stays the same is the same program."""
     if path.suffix == ".py":
-        # Parsed and printed first, so that positions do not count.
-        code = compile(ast.unparse(ast.parse(path.read_text())), "", "exec", optimize=2)
-        yield marshal.dumps(code, 2)
+        tree = ast.parse(path.read_text())
+        for node in ast.walk(tree):
+            # Docstrings do not count.
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                node.value.value = None
+        yield ast.dump(tree).encode()
         return
     units = [path] if path.suffix == ".c" else _includers(path)
     command = ["gcc", "-O1", "-S", "-w", "-o", "-", *INCLUDES]
