@@ -26,6 +26,7 @@ from small_keys import (
     refused,
     sign,
     unwritable,
+    waits,
 )
 from support import record_of, used
 
@@ -172,10 +173,13 @@ def test_signature_is_logged_only_where_its_leaf_awaits_it(index, digest):
         key.log_signature(index, BLOB._replace(digest=digest), b"second")
 
 
-def test_file_with_a_hard_link_is_still_searched():
+def test_log_of_a_file_with_a_hard_link_is_searched_but_not_written():
     key = make()
+    spend(key)
     os.link("k", "twin")
-    assert (key.find_signature(BLOB), key.log(), load("twin").used) == (None, [], 0)
+    assert (key.find_signature(BLOB), len(key.log())) == (None, 1)
+    with refused("it has a hard link"):
+        key.log_signature(0, BLOB, b"signature")
 
 
 def test_only_signers_of_the_same_input_wait_for_each_other():
@@ -184,6 +188,5 @@ def test_only_signers_of_the_same_input_wait_for_each_other():
         for other in (Purpose("blob", digest=b"other"), Purpose("image", digest=BLOB.digest)):
             with key.claim(other), key.claim(Purpose("advance")):
                 pass
-        waiting = pytest.raises(pytest.fail.Exception, match="waited")
-        with waiting, load().claim(BLOB._replace(subject="copy.txt", effort=3)):
+        with waits(), load().claim(BLOB._replace(subject="copy.txt", effort=3)):
             pass

@@ -3,13 +3,15 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from merkleboot.keystore import record
 from merkleboot.keystore.answers import Answers
-from small_keys import load, make, refused, sign
+from small_keys import load, make, refused, sign, waits
 from support import FIXTURES, record_of, sql
 
 KEYHASH = bytes(range(32))
@@ -42,6 +44,15 @@ def test_mark_never_falls():
     public = make().public
     raise_to(public, 32, 20), raise_to(public, 32, 5)
     assert record.floor(public, 32) == 20
+
+
+def test_signer_waits_for_the_record_before_it_reads_it():
+    public = make().public
+    sign()
+    with closing(sqlite3.connect(record_of("k"))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with waits(), record.locked(public):
+            pass
 
 
 def test_looking_creates_nothing():
@@ -120,7 +131,8 @@ def test_answers_of_a_stateless_key_set_no_floor():
 def test_only_the_same_request_to_the_same_signer_waits():
     answers = Answers(KEYHASH)
     answers.find(b"a")
-    with answers.claim(b"a", "token"), answers.claim(b"b", "token"), answers.claim(b"a", "command"):
-        waiting = pytest.raises(pytest.fail.Exception, match="waited")
-        with waiting, answers.claim(b"a", "token"):
+    with answers.claim(b"a", "token"):
+        with answers.claim(b"b", "token"), answers.claim(b"a", "command"):
+            pass
+        with waits(), answers.claim(b"a", "token"):
             pass

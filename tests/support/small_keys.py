@@ -74,6 +74,11 @@ def refused(cause, kind=MerklebootError):
     assert snapshot() == before
 
 
+def waits():
+    """Expect a wait for a lock, which tests/keystore/conftest.py turns into a failure."""
+    return pytest.raises(pytest.fail.Exception, match="waited for a lock")
+
+
 @contextmanager
 def unwritable(path):
     """The first write to this database fails, even for root, as its journal cannot be made."""
