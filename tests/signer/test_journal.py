@@ -190,6 +190,16 @@ MUTANTS = {
         ("damage/newest-checkpoint-vanishes", SMALL, ROOMY),
         "mkb_signer_mount(&signer) == expected",
     ),
+    "unreadable sectors hide nothing": (
+        ("store/journal.c", "return has_several(found->unreadable);", "return false;"),
+        ("rules/closing", SMALL, ROOMY),
+        "load() == MKB_ERR_STATE",
+    ),
+    "the fallback is overwritten": (
+        ("store/journal.c", " && (run->mask & journal->needed) == 0", ""),
+        ("rules/recovering", SMALL, ROOMY),
+        "erased() ==",
+    ),
     "a lost link is made again": (
         ("store/index.c", "outdated && index->ops->skip", "false"),
         ("damage/link-is-never-remade", SMALL, ROOMY),

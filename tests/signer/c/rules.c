@@ -258,6 +258,8 @@ static void falling_back(void)
 	REFUSES();
 	put(6, 0, 0, 0, OPENED | CLOSED);
 	LOADS(8, 0, false);
+	set_header_byte(0, 27, SIZE + 8);
+	REFUSES();
 	set_header_byte(0, 27, SIZE - 8);
 	REFUSES();
 
@@ -274,6 +276,15 @@ static void falling_back(void)
 	CHECK(load() == MKB_OK && journal.omitted == 16);
 	damage_state(4);
 	CHECK(load() == MKB_OK && journal.omitted == 0);
+
+	/* What is omitted needs memory too. */
+	for (unsigned int omitted = 16; omitted <= SIZE; omitted += SIZE - 16) {
+		CHECK(mkb_journal_save(&journal, &flash, state, SIZE, omitted, &journal.base, 4) ==
+		      MKB_OK);
+		CHECK(mkb_journal_load(&journal, &flash, state, &(size_t){SIZE - 1}, &outdated) ==
+		      MKB_ERR_SPACE);
+		CHECK(load() == MKB_OK && journal.omitted == omitted);
+	}
 }
 
 static void closing(void)

@@ -256,6 +256,8 @@ static void headers(void)
 	nor.bytes[1024 + 26] = 2040 >> 8;
 	CHECK(kind_with(27, 2040 & 0xFF) == MKB_HEADER_VALID);
 	CHECK(kind_with(27, 2039 & 0xFF) == MKB_HEADER_OTHER_VERSION);
+	memcpy(nor.bytes + 1024 + 24, "\0\xFF\xFF\xFF", 4);
+	CHECK(kind_with(1, 1) == MKB_HEADER_VALID);
 	nor.bytes[1024 + 7] ^= 1;
 	CHECK(mkb_header_read(&sectors, 1, &found) == MKB_HEADER_GARBAGE);
 	at_read(1024, "FFF");
@@ -346,10 +348,8 @@ static void checkpoints(void)
 		at_read(places[i], "SSS");
 		CHECK(!reads_back());
 		at_read(places[i], "fffffffff");
-		CHECK(!reads_back());
+		CHECK(!mkb_checkpoint_read(&sectors, &sample, &run, state, &laps));
 	}
-	at_read(trailer, "fffffffff");
-	CHECK(!mkb_checkpoint_read(&sectors, &sample, &run, state, &laps));
 	CHECK(mkb_get_be32(nor.bytes + trailer + 4) ==
 	      mkb_crc32(mkb_crc32(0, (const uint8_t *)"\1\2\3\4\0\0\0M", 8), state, sizeof(state)));
 	other.sequence++;
