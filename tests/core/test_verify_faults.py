@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0
 """Each scheme on our compression function and on a library's hash, with and without faults."""
 
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -19,12 +19,18 @@ def with_faults(backend):
     return Program(backend, [ROOT / "tests/core/c/with_faults.c"], [f"-Wl,{wrapped}"])
 
 
-@each_back_end
+@cache
+def with_heads():
+    wrapped = ",".join(f"--wrap=mkb_sha256_{name}" for name in ("start", "resume", "end_96"))
+    return Program("host", [ROOT / "tests/core/c/heads.c"], [f"-Wl,{wrapped}"])
+
+
+@pytest.mark.parametrize("backend", [with_heads, partial(built, "mbedtls")], ids=["own", "library"])
 @pytest.mark.parametrize("scheme", [*samples.SCHEMES, *samples.SLH_DSA])
 def test_every_type_is_valid(backend, scheme):
     every = [*samples.every_type().values(), *map(samples.slh_dsa, samples.SLH_DSA)]
     work = [signed.case() for signed in every if signed.scheme == scheme]
-    assert set(built(backend).results(work)) == {OK}
+    assert set(backend().results(work)) == {OK}
 
 
 @each_back_end
