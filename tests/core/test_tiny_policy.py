@@ -16,6 +16,7 @@ import images
 import samples
 from backends import DIGEST, FORMAT, GCC, OK, REVOCATION, SIGNATURE, TLV, UNSIGNED
 from lab import firmware
+from support import COVERAGE
 
 
 def generate(rng, scheme, slot_size):
@@ -39,7 +40,7 @@ def test_generated_and_mutated_images_get_the_same_result(tmp_path, scheme, slot
     work = [generate(rng, scheme, slot_size) for _ in range(count)]
     subprocess.run(
         [
-            *(*GCC, "-O0"),
+            *(*GCC, "-O0", *COVERAGE),
             *(f"-DSCHEME=mkb_{scheme}", f"-DKEY_SIZE={len(work[0][0])}"),
             *(f"-DMKB_TINY_SLOT_SIZE={slot_size}", "-Wl,--wrap=mkb_verify"),
             *(Path(__file__).parent / "c/tiny_policy.c", *firmware.VERIFIER_SOURCES),

@@ -18,8 +18,10 @@ FIXTURES = ROOT / "tests/fixtures/v1"
 RAW_OPTIONS = ("--header-size", "0x200", "--pad-header", "--slot-size", "0x10000", "-v", "1.2.3")
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # The sanitizers are off for gcov, which would count the branches that they add. So is
-# inlining, or it would count a function's branches once for each call.
-COVERAGE = ["--coverage", "-fprofile-update=single", "-fno-inline"] if COVERAGE_FOLDER else []
+# inlining, or it would count a function's branches once for each call. Counts add up only among
+# programs of one level of optimisation.
+GCOV = ["--coverage", "-fprofile-update=single", "-fno-inline", "-O1"]
+COVERAGE = GCOV if COVERAGE_FOLDER else []
 # For a host program that gcc builds.
 INSTRUMENT = COVERAGE or SANITIZE
 # A quick key of each kind.

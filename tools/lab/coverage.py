@@ -18,6 +18,7 @@ COMPLETE = ("verify", "image", "store")
 GLITCH_ONLY = (
     "source->read == again->read",
     "size > sizeof(hash)",
+    "if (mkb_image_parse_header(&header, raw_header, slot->size) != MKB_OK)",
 )
 
 

@@ -105,8 +105,10 @@ MKB_OWN_FRAME static bool can_install(const struct mkb_source *slot,
 	struct installed image = {0, 0, 0};
 	struct mkb_image_header header;
 
-	return mkb_image_parse_header(&header, raw_header, slot->size) == MKB_OK &&
-	       take_protected(&image, slot, &header, digest, digest_size) &&
+	if (mkb_image_parse_header(&header, raw_header, slot->size) != MKB_OK) {
+		return false;
+	}
+	return take_protected(&image, slot, &header, digest, digest_size) &&
 	       take_unprotected(&image, slot, &header) && image.body_size <= room &&
 	       image.other_size + header.header_size <= room - image.body_size;
 }

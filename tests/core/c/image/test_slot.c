@@ -191,6 +191,19 @@ static mkb_result join_at(const struct mkb_source *stored, uint32_t size)
 	return mkb_appendix_join(&joined, stored, &header);
 }
 
+TEST(an_appendix_holds_only_our_signatures_and_their_key_hashes)
+{
+	make_for_stock(8);
+	for (uint32_t type = 0; type <= UINT16_MAX; type++) {
+		const bool belongs =
+			type == 0x01 || type == 0x26 || (type >= 0x4DA0 && type <= 0x4DA4);
+
+		put16(draft.bytes + draft.tlvs + 4, type);
+		CHECK(join_at(&draft.area->source, draft.size - draft.tlvs) ==
+		      (belongs ? MKB_OK : MKB_ERR_TLV));
+	}
+}
+
 TEST(an_appendix_fits_the_slot)
 {
 	struct mkb_source *stored = &SECONDARY->source;
