@@ -38,7 +38,6 @@ struct mkb_digits {
 	uint16_t sum;
 	/* z-OTS only. */
 	uint16_t bit;
-	uint8_t carry;
 };
 
 struct mkb_encoding {

@@ -61,7 +61,8 @@ static uint32_t bits_from(const struct mkb_ots *ots, const uint8_t *digest, unsi
 static unsigned int next_digit(const struct mkb_ots *ots, struct mkb_digits *digits)
 {
 	const uint32_t window = bits_from(ots, digits->digest, digits->bit);
-	const unsigned int value = ((unsigned int)window & ((1U << ots->z) - 1)) + digits->carry;
+	/* A carry from below would only set the lowest bit, which the digit leaves out. */
+	const unsigned int value = (unsigned int)window & ((1U << ots->z) - 1);
 	/* A value in the upper half is a negative digit, which borrows from the bits above it. */
 	const unsigned int carry = value >> (ots->z - 1);
 	/* Bits that equal the carry are zero digits. */
@@ -72,7 +73,6 @@ static unsigned int next_digit(const struct mkb_ots *ots, struct mkb_digits *dig
 	while ((nonzero >> zeros & 1) == 0 && zeros <= ots->tmax && start + zeros <= 8U * ots->n) {
 		zeros++;
 	}
-	digits->carry = (uint8_t)carry;
 	digits->bit = (uint16_t)(start + zeros);
 	return (zeros << (ots->z - 1)) + (value >> 1);
 }
@@ -82,7 +82,7 @@ static int znaf_position(const struct mkb_ots *ots, struct mkb_digits *digits, u
 	unsigned int digit = 0;
 
 	if (chain == 0) {
-		digits->sum = digits->bit = digits->carry = 0;
+		digits->sum = digits->bit = 0;
 		if (digits->digest[ots->n - 1] % 2 == 0) {
 			return MKB_OTS_NO_CODEWORD;
 		}
