@@ -14,7 +14,7 @@ from statistics import mean, stdev
 import pytest
 
 import images
-from backends import OK, SIGNATURE, results
+from backends import OK, READ, SIGNATURE, results
 from lab import ROOT, firmware, programs
 from lab.sources import c_files
 from lms_model import ZOTS_SETS, Tree
@@ -199,6 +199,7 @@ def test_verifier_refuses_a_signer_that_ignores_a_restriction(restriction):
         return [end - digit for end, digit in zip(ots.ends, ots.digits(number | 1), strict=True)]
 
     key, signature = Tree(5, ots).invent(random.Random(1), 3, b"", lenient)
-    assert results([Signed("zots", key, b"", signature).case()]) == [
-        SIGNATURE if restriction else OK
-    ]
+    signed = Signed("zots", key, b"", signature)
+    assert results([signed.case()]) == [SIGNATURE if restriction else OK]
+    # With only the first read good: the verifier stops at whichever refusal it meets first.
+    assert results([signed.case(1)]) == [SIGNATURE if restriction == 1 else READ]

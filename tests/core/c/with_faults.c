@@ -14,6 +14,7 @@ mkb_result __real_mkb_verify(const struct mkb_key *key, const uint8_t *message, 
 			     const struct mkb_source *signature);
 bool __real_mkb_sha256_final(struct mkb_sha256 *sha, uint8_t *digest);
 bool __real_mkb_is_ok(mkb_result result);
+mkb_result __real_mkb_confirm_root(const uint8_t *computed, const uint8_t *trusted, size_t n);
 
 bool __wrap_mkb_sha256_final(struct mkb_sha256 *sha, uint8_t *digest)
 {
@@ -23,6 +24,13 @@ bool __wrap_mkb_sha256_final(struct mkb_sha256 *sha, uint8_t *digest)
 bool __wrap_mkb_is_ok(mkb_result result)
 {
 	return ++tests == false_test || __real_mkb_is_ok(result);
+}
+
+/* A glitch may pass this comparison, so the first must already have refused a wrong root. */
+mkb_result __wrap_mkb_confirm_root(const uint8_t *computed, const uint8_t *trusted, size_t n)
+{
+	CHECK((n == 16 || n == 24 || n == 32) && mkb_equal(computed, trusted, n));
+	return __real_mkb_confirm_root(computed, trusted, n);
 }
 
 mkb_result __wrap_mkb_verify(const struct mkb_key *key, const uint8_t *message, size_t size,

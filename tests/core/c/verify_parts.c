@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: Apache-2.0 */
+
+/* Calls that a whole verification would hide from the sanitizers. */
+
+#include "../../support/check.h"
+#include "verify/ots.h"
+#include "verify/slh_dsa.h"
+
+/* No search finds a message with such a digest. The run must not shift past a word. */
+static void a_long_run_of_zeros_has_no_codeword(void)
+{
+	struct mkb_digits digits = {.digest[31] = 1};
+	struct mkb_ots ots;
+
+	CHECK(mkb_znaf.parse(&ots, UINT32_C(0xE3400544)));
+	CHECK(mkb_znaf.position(&ots, &digits, 0) == MKB_OTS_NO_CODEWORD);
+}
+
+/* In the verifier, other members follow it. */
+static void the_choice_holds_all_that_is_written_to_it(void)
+{
+	const uint8_t raw[2 * MKB_SLH_DSA_N] = {0};
+	struct mkb_slh_dsa_choice choice;
+	struct mkb_slh_dsa_key key;
+
+	CHECK(mkb_slh_dsa_parse_key(&key, &(struct mkb_key){&mkb_slh_dsa_128f, raw, sizeof(raw)}));
+	CHECK(mkb_slh_dsa_choose(&choice, &key, raw, raw, 0));
+}
+
+int main(void)
+{
+	a_long_run_of_zeros_has_no_codeword();
+	the_choice_holds_all_that_is_written_to_it();
+	return 0;
+}
