@@ -538,6 +538,14 @@ static void recovering(void)
 	at_read(3 * 1024, "FFF");
 	must_save();
 	CHECK(journal.laps == 3 && journal.retired == 0);
+	ring_of(4);
+	put(2, 1, 0, 4, OPENED | CLOSED);
+	put(0, 2, 4, 2, OPENED);
+	damage_state(0);
+	LOADS(8, 1, false);
+	at_read(1024, "FFF");
+	erased();
+	CHECK(cut(must_save, 1, AFTER) && erased() == 1U << 0);
 
 	/* The last run that is tried starts in the damaged one's last sector. */
 	healthy(4);
