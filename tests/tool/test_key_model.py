@@ -77,10 +77,9 @@ def range_of(name):
 
 def sort_out_journals():
     """Do as the runbook says: each journal goes to its file, or else is deleted."""
-    for stray in sorted(Path().glob("?-journal")):
-        held = stray.rename("journal")
-        for name in [stray.name[0], *key_names()]:
-            if Path(name).exists() and not Path(f"{name}-journal").exists():
+    for held in [stray.rename(f"{stray}.held") for stray in sorted(Path().glob("?-journal"))]:
+        for name in [held.name[0], *key_names()]:
+            if Path(name).exists():
                 shutil.copy(held, f"{name}-journal")
                 attempt(merkleboot.public_key, name)
                 Path(f"{name}-journal").unlink(missing_ok=True)
@@ -332,6 +331,20 @@ def live(tmp_path_factory):
 
 def test_a_few_lives(live):
     assert live(4)["end 0"]
+
+
+@pytest.mark.usefixtures("live")
+def test_a_journal_finds_its_file_beside_another_files_journal():
+    KeyLife.seen, KeyLife.failures = Counter(), []
+    life = KeyLife()
+    with life.stack:
+        life.keygen("lms-sha256_m24_h5_w1")
+        life.split_or_provision(key=0, count=2, fault=None, how="stays")
+        life.split_or_provision(key=0, count=1, fault=(faults.die_in_commit, 0, 10), how="renamed")
+        life.each_index_is_in_one_place()
+        life.split_or_provision(key=0, count=1, fault=(faults.die_in_commit, 2, 10), how="swapped")
+        assert [path.name for path in sorted(Path().glob("?-*"))] == ["a-journal", "b-journal"]
+        life.each_index_is_in_one_place()
 
 
 @pytest.mark.slow
