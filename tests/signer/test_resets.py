@@ -50,6 +50,11 @@ def test_a_key_that_has_signed_is_never_generated_again(rig, seal):
 
 
 @either_way
+def test_an_exhausted_key_is_not_taken_for_an_unfinished_one(rig, seal):
+    rig.run(f"resets/{seal}exhausted-is-not-unfinished", "gmss-m24-h2w2-h2w2", ROOMY, 16)
+
+
+@either_way
 @pytest.mark.parametrize("write_size", [1, 4, 32])
 def test_a_mount_builds_one_leaf_at_most(fast_rig, seal, write_size):
     """A leaf takes 1,107 blocks, and 16 slices of the top layer's work about 1,500."""

@@ -186,6 +186,17 @@ static void progress_outlives_the_key(void)
 	free(start);
 }
 
+/* Its last checkpoint has no slots, like that of a key which is still being generated. */
+static void exhausted_is_not_unfinished(void)
+{
+	generate();
+	sign_many(argument(0));
+	reboot();
+	CHECK(signer.journal.slots == 0 && used() == (uint64_t)argument(0));
+	reset();
+	CHECK(mkb_signer_generate(&signer, &type, seed) == MKB_ERR_OCCUPIED);
+}
+
 static unsigned long work_of_mounting(void)
 {
 	hashes = 0;
@@ -244,6 +255,7 @@ const struct scenario scenarios[] = {
 	{"another-type", another_type},
 	{"generation-on-failing-flash", generation_on_failing_flash},
 	{"progress-outlives-the-key", progress_outlives_the_key},
+	{"exhausted-is-not-unfinished", exhausted_is_not_unfinished},
 	{"mount-work", mount_work},
 	{"altered-note", altered_note},
 	{NULL, NULL},
