@@ -2,7 +2,6 @@
 """The two ways to boot: each takes flash contents and returns the console of each."""
 
 import subprocess
-from dataclasses import replace
 
 from lab.firmware import FLASH_SIZE
 from lab.sim.renode import Run, simulate
@@ -11,8 +10,6 @@ from lab.sim.renode import Run, simulate
 class Simulation:
     def __init__(self, build):
         self.board = build.board
-        if build.has("SPI_NOR"):
-            self.board = replace(self.board, machine="mkb_m4/support/machine_spi_nor.resc")
 
     def boot(self, *flashes, seconds=3):
         runs = [Run(flash, seconds, board=self.board) for flash in flashes]

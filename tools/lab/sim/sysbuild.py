@@ -4,7 +4,7 @@
 import json
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .. import boards
@@ -28,6 +28,7 @@ class Sysbuild:
             "BOARD_MKB_M33": boards.M33,
             "BOARD_MKB_RV32_ZBB": boards.RV32ZBB,
             "BOARD_MKB_RV32": boards.RV32IMC,
+            "SPI_NOR": replace(boards.M4, machine="mkb_m4/support/machine_spi_nor.resc"),
         }
         return next((board for option, board in others.items() if self.has(option)), boards.M4)
 
