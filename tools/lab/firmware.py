@@ -141,7 +141,8 @@ def build(
     size: int = SLOT_ADDRESS,
 ) -> Program:
     """Build sources with the loader's board support, to run from `size` bytes at that address."""
-    cpu, console = "rv32" if board.is_riscv else "cortex_m", "uarte" if board == M4 else "ns16550"
+    cpu = "rv32" if board.is_riscv else "cortex_m"
+    console = "uarte" if board.part == M4.part else "ns16550"
     support = [MCU32 / f"{name}.c" for name in ("start", cpu, console)]
     return _link(elf, [*arguments, f"-I{LOADER}", *support], board, address, size)
 
