@@ -6,13 +6,24 @@
 #include "verify/ots.h"
 #include "verify/slh_dsa.h"
 
+#define ZOTS_Z3_L64 UINT32_C(0xE3400544)
+
+static void a_type_next_to_a_listed_one_is_refused(void)
+{
+	struct mkb_ots ots;
+
+	for (unsigned int bit = 0; bit < 32; bit++) {
+		CHECK(!mkb_znaf.parse(&ots, ZOTS_Z3_L64 ^ UINT32_C(1) << bit));
+	}
+}
+
 /* No search finds a message with such a digest. The run must not shift past a word. */
 static void a_long_run_of_zeros_has_no_codeword(void)
 {
 	struct mkb_digits digits = {.digest[31] = 1};
 	struct mkb_ots ots;
 
-	CHECK(mkb_znaf.parse(&ots, UINT32_C(0xE3400544)));
+	CHECK(mkb_znaf.parse(&ots, ZOTS_Z3_L64));
 	CHECK(mkb_znaf.position(&ots, &digits, 0) == MKB_OTS_NO_CODEWORD);
 }
 
@@ -29,6 +40,7 @@ static void the_choice_holds_all_that_is_written_to_it(void)
 
 int main(void)
 {
+	a_type_next_to_a_listed_one_is_refused();
 	a_long_run_of_zeros_has_no_codeword();
 	the_choice_holds_all_that_is_written_to_it();
 	return 0;
