@@ -106,3 +106,14 @@ TEST(only_a_secondary_slot_is_decompressed)
 	make(SECONDARY, (struct shape){.flags = 0x1E3}, 1, 0);
 	CHECK(!mkb_is_compressed_upgrade((struct mkb_slot_id){0, MKB_SECONDARY}, draft.bytes));
 }
+
+TEST(only_the_flags_say_that_an_upgrade_is_compressed)
+{
+	for (unsigned int bit = 0; bit < 8 * MKB_IMAGE_HEADER_SIZE; bit++) {
+		uint8_t header[MKB_IMAGE_HEADER_SIZE] = {0};
+
+		header[bit / 8] = (uint8_t)(1U << bit % 8);
+		CHECK(mkb_is_compressed_upgrade((struct mkb_slot_id){0, MKB_SECONDARY}, header) ==
+		      (bit >= 8 * 16 + 9 && bit <= 8 * 16 + 11));
+	}
+}
