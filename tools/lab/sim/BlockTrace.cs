@@ -26,6 +26,12 @@ namespace Antmicro.Renode.Peripherals.CPU
             writer.Dispose();
         }
 
+        // To a file, since a log message may land in the middle of what the monitor prints.
+        public static void SaveExecuted(this TranslationCPU cpu, string path)
+        {
+            File.WriteAllText(path, cpu.ExecutedInstructions.ToString());
+        }
+
         private static BinaryWriter writer;
     }
 }

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0
 """Builds MSP430F2619 firmware and powers it up in Renode, which counts instructions only."""
 
-import re
 import shutil
 import subprocess
 import tempfile
@@ -76,7 +75,7 @@ def simulate(runs: Sequence[Run]) -> list[Outcome]:
         log = renode.run_script(folder, script)
         outcomes = []
         for number, run in enumerate(runs):
-            found = re.findall(rf"visit {number} (\d+) (\d+)", log)
+            found = map(str.split, (folder / f"{number}.visits").read_text().splitlines())
             visits = [(int(address), int(count)) for address, count in found]
             if not visits or visits[-1][0] not in run.halts:
                 raise RuntimeError(f"run {number} did not halt:\n{log[-3000:]}")
@@ -92,6 +91,7 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
             raise ValueError(f"{len(data)} bytes at {address:#x} do not fit the MSP430F2619")
         memory[address : address + len(data)] = data
     (folder / f"{number}.bin").write_bytes(memory[FIRST_ADDRESS:])
+    (folder / f"{number}.visits").touch()
     return [
         "Clear",
         "logLevel 3",
@@ -104,8 +104,9 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
         f"sysbus.cpu PC {int.from_bytes(memory[-2:], 'little')}",
         f"sysbus.uart CreateFileBackend $ORIGIN/{number}.console true",
         *(
-            f"sysbus.cpu AddHook {address} \"print 'visit {number} {address}', "
-            f'self.ExecutedInstructions; self.IsHalted = {address in run.halts}"'
+            f"sysbus.cpu AddHook {address} \"f = open('{number}.visits', 'a'); "
+            f"print >>f, {address}, self.ExecutedInstructions; f.close(); "
+            f'self.IsHalted = {address in run.halts}"'
             for address in (*run.watch, *run.halts)
         ),
         f'emulation RunFor "{run.seconds}"',

@@ -3,7 +3,6 @@
 
 import atexit
 import os
-import re
 import shutil
 import struct
 import subprocess
@@ -135,10 +134,9 @@ def simulate(runs: Sequence[Run]) -> list[Outcome]:
     folder = session.folder
     try:
         log = session.run([line for n, run in enumerate(runs) for line in _prepare(folder, n, run)])
-        counts = re.findall(r"^0x([0-9A-F]{16})\s*$", log, re.MULTILINE)
-        if len(counts) != len(runs):
+        if len([*folder.glob("*.executed")]) != len(runs):
             raise RuntimeError(f"Renode did not finish:\n{log[-3000:]}")
-        outcomes = [_collect(folder, number, int(count, 16)) for number, count in enumerate(counts)]
+        outcomes = [_collect(folder, number) for number in range(len(runs))]
     except BaseException:
         session.close()
         raise
@@ -171,11 +169,11 @@ def _prepare(folder: Path, number: int, run: Run) -> list[str]:
         *(["sysbus.cpu EndTrace"] if run.trace else []),
         f'sysbus.nvmc SaveFlash "{number}.flash"',
         f'sysbus.nvmc SaveOperations "{number}.operations"',
-        "sysbus.cpu ExecutedInstructions",
+        f'sysbus.cpu SaveExecuted "{number}.executed"',
     ]
 
 
-def _collect(folder: Path, number: int, executed: int) -> Outcome:
+def _collect(folder: Path, number: int) -> Outcome:
     blocks = []
     if (trace := folder / f"{number}.trace").exists():
         # Millions of blocks, of which few differ.
@@ -183,6 +181,7 @@ def _collect(folder: Path, number: int, executed: int) -> Outcome:
         blocks = [
             seen.setdefault(b, b) for b in struct.iter_unpack("<II", trace.read_bytes()) if b[1]
         ]
+        executed = int((folder / f"{number}.executed").read_text())
         if (traced := sum(count for _, count in blocks)) != executed:
             raise RuntimeError(f"the trace has {traced} instructions, but Renode ran {executed}")
     operations = map(str.split, (folder / f"{number}.operations").read_text().splitlines())
